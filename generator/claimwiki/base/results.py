@@ -1,0 +1,33 @@
+"""Shapes shared by the results that the command line, MCP and the Python API return."""
+
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+T = TypeVar("T")
+
+Progress = Callable[[int, int], None]
+"""Told how many steps are done, and how many there are in all."""
+
+
+class Model(BaseModel):
+    """An immutable value whose fields are its JSON keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Listing(Model, Generic[T]):
+    """One page of a list. `total` counts the whole list."""
+
+    total: int
+    items: list[T]
+
+
+def listing(items: Sequence[T], limit: int | None = None, offset: int = 0) -> Listing[T]:
+    end = None if limit is None else offset + limit
+    return Listing(total=len(items), items=list(items[offset:end]))
+
+
+def no_progress(done: int, total: int) -> None:
+    """The `Progress` of a caller that does not watch."""

@@ -1,0 +1,96 @@
+"""What a URL is, when two are the same, and what of one may be shown. Nothing here connects."""
+
+import ipaddress
+import re
+from urllib.parse import SplitResult, parse_qsl, quote, urlsplit
+
+_USERINFO = re.compile(r"(?<=://)[^/?#\s]*@")
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{0,30}:")
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa", ".intranet", ".corp")
+_SECRET_NAME = re.compile(
+    r"token|secret|passw|signature|credential|session|(^|[-_]|api|access)(key|auth|sig|sid|pwd)$",
+    re.IGNORECASE,
+)
+_SECRET_VALUE = re.compile(
+    r"eyJ[\w-]{8,}\.[\w-]{8,}|(?<!\w)(?=\w*[a-z])(?=\w*[A-Z])(?=\w*\d)[A-Za-z0-9]{28,}", re.ASCII
+)
+
+
+def _split_web(url: str) -> SplitResult | None:
+    try:
+        parts = urlsplit(url.strip())
+        parts.port  # noqa: B018 - raises on a port that is not a number
+    except ValueError:
+        return None
+    return parts if parts.scheme in ("http", "https") and parts.hostname else None
+
+
+def is_web(url: str) -> bool:
+    """Whether this is an http(s) URL with a host: the only kind that is fetched or linked."""
+    return _split_web(url) is not None
+
+
+def host(url: str) -> str:
+    """The lower-case host name of a web URL, else an empty string."""
+    parts = _split_web(url)
+    return (parts.hostname or "") if parts else ""
+
+
+def without_credentials(text: str) -> str:
+    """`text` with the `user:password@` of every URL in it removed."""
+    return _USERINFO.sub("", text)
+
+
+def identity(url: str) -> str:
+    """The form in which URLs are compared.
+
+    Credentials, fragment, default port, case of the host and spelling of escapes do not count.
+    A fragment that is a route (`#/` or `#!`) does.
+    """
+    parts = _split_web(url)
+    if parts is None:
+        return without_credentials(url.strip())
+    name = parts.hostname or ""
+    place = f"[{name}]" if ":" in name else name
+    if parts.port not in (None, 443 if parts.scheme == "https" else 80):
+        place += f":{parts.port}"
+    rest = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+    if parts.fragment.startswith(("/", "!")):
+        rest += "#" + parts.fragment.partition(":~:")[0]
+    rest = quote(rest, safe="%/?#:@!$&'()*+,;=[]", errors="replace")
+    return f"{parts.scheme}://{place}{_ESCAPE.sub(lambda escape: escape[0].upper(), rest)}"
+
+
+def publishable(url: str) -> str:
+    """A URL as a revision may hold it.
+
+    Only the scheme of a non-web URL is kept: the rest is a local path, a script, or (in a `data:`
+    URL from Bookmark Canvas) a card's private description.
+    """
+    if is_web(url):
+        return without_credentials(url.strip())
+    scheme = _SCHEME.match(url.strip())
+    return (scheme[0].lower() if scheme else "") + "…"
+
+
+def looks_private(url: str) -> bool:
+    """Whether the host, as written, is a private address or an intranet name."""
+    name = host(url).rstrip(".")
+    try:
+        return not ipaddress.ip_address(name).is_global
+    except ValueError:
+        return bool(name) and ("." not in name or name.endswith(_LOCAL_SUFFIXES))
+
+
+def looks_secret(url: str) -> bool:
+    """Whether the URL seems to hold a token, a signature or a password."""
+    parts = _split_web(url)
+    if parts is None:
+        return False
+    pairs = parse_qsl(parts.query) + parse_qsl(parts.fragment)
+    return (
+        parts.username is not None
+        or any(_SECRET_NAME.search(name) for name, _ in pairs)
+        or _SECRET_VALUE.search(f"{parts.path} {parts.query} {parts.fragment}") is not None
+    )

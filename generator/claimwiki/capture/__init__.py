@@ -1,0 +1,1 @@
+"""Internal. Sources: fetching, extraction, the archive, and search and reader services."""

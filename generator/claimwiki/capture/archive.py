@@ -1,0 +1,67 @@
+"""The private archive: bytes kept under their SHA-256."""
+
+from pathlib import Path
+
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.files import write_atomic
+from claimwiki.base.ids import sha256
+from claimwiki.base.wiki import Wiki
+
+
+def text_folder(wiki: Wiki) -> Path:
+    """Extracted texts, as `<text_sha256>.txt`: the layout that the verifier's `--sources` reads."""
+    return wiki.private / "archive" / "text"
+
+
+def text_path(wiki: Wiki, digest: str) -> Path:
+    return text_folder(wiki) / f"{digest}.txt"
+
+
+def raw_path(wiki: Wiki, digest: str) -> Path:
+    return wiki.private / "archive" / "raw" / digest[:2] / digest
+
+
+def keep_text(wiki: Wiki, text: str) -> str:
+    data = text.encode()
+    digest = sha256(data)
+    _keep(wiki, text_path(wiki, digest), data)
+    return digest
+
+
+def keep_raw(wiki: Wiki, data: bytes) -> str:
+    digest = sha256(data)
+    _keep(wiki, raw_path(wiki, digest), data)
+    return digest
+
+
+def read_text(wiki: Wiki, digest: str) -> str | None:
+    """The text, from the archive or else the record's shared copy. Raises `damaged_archive`."""
+    for path in (text_path(wiki, digest), wiki.content / "sources" / f"{digest}.txt"):
+        if (data := _read(path, digest)) is not None:
+            return data.decode()
+    return None
+
+
+def read_raw(wiki: Wiki, digest: str) -> bytes | None:
+    """Raises `damaged_archive`."""
+    return _read(raw_path(wiki, digest), digest)
+
+
+def _keep(wiki: Wiki, path: Path, data: bytes) -> None:
+    if not (path.is_file() and path.read_bytes() == data):
+        wiki.private_folder()
+        write_atomic(path, data)
+
+
+def _read(path: Path, digest: str) -> bytes | None:
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        return None
+    if sha256(data) != digest:
+        raise ClaimwikiError(
+            "damaged_archive",
+            f"{path} no longer matches its hash.",
+            "Run `claimwiki doctor`, which repairs what it can, or fetch the page again.",
+        )
+    return data

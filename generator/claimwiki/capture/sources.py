@@ -1,0 +1,94 @@
+"""Sources: one capture of one URL at one time, never changed."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from claimwiki.base import urls
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.results import Model
+from claimwiki.base.wiki import Wiki
+from claimwiki.capture import archive
+
+Status = Literal["ok", "gone", "blocked", "empty", "failed", "skipped"]
+
+
+class Source(Model):
+    id: str
+    url: str
+    """As it was asked for, less any credentials."""
+    status: Status
+    reason: str | None = None
+    """Why the status is not `ok`, in words that may be published."""
+    retrieved: str
+    title: str = ""
+    via: str = "direct"
+    """`direct`, `saved`, `render`, `wayback`, or the name of a reader service."""
+    archived: str | None = None
+    """When the Wayback Machine made its copy."""
+    raw_sha256: str | None = None
+    """None where no bytes came, or the source is known only from the record."""
+    text_sha256: str | None = None
+    truncated: bool = False
+    page_starts: list[int] = []
+    """For a PDF, the offset in the text at which each page begins."""
+
+
+def store(wiki: Wiki, source: Source) -> None:
+    """Remember a source whose bytes are already in the archive. A known id is left as it is."""
+    wiki.db.execute(
+        "INSERT OR IGNORE INTO sources (id, url_identity, status, retrieved, body)"
+        " VALUES (?, ?, ?, ?, ?)",
+        (
+            source.id,
+            urls.identity(source.url),
+            source.status,
+            source.retrieved,
+            source.model_dump_json(exclude_defaults=True),
+        ),
+    )
+
+
+def get(wiki: Wiki, source: str) -> Source:
+    """Raises `unknown_source`."""
+    row = wiki.db.execute("SELECT body FROM sources WHERE id = ?", (source,)).fetchone()
+    if row is None:
+        raise ClaimwikiError(
+            "unknown_source",
+            f"There is no source {source!r}.",
+            "`claimwiki source list` shows the ids.",
+        )
+    return Source.model_validate_json(row["body"])
+
+
+def latest(wiki: Wiki, url: str) -> Source | None:
+    """The URL's newest `ok` capture, else its newest attempt, else None."""
+    row = wiki.db.execute(
+        "SELECT body FROM sources WHERE url_identity = ?"
+        " ORDER BY status = 'ok' DESC, retrieved DESC, position DESC LIMIT 1",
+        (urls.identity(url),),
+    ).fetchone()
+    return Source.model_validate_json(row["body"]) if row else None
+
+
+def every(wiki: Wiki) -> Iterator[Source]:
+    """All sources, oldest first."""
+    for row in wiki.db.execute("SELECT body FROM sources ORDER BY position"):
+        yield Source.model_validate_json(row["body"])
+
+
+def quotable_text(wiki: Wiki, source: Source) -> str:
+    """The text of an `ok` source. Raises `source_not_ok`, `text_unavailable`, `damaged_archive`."""
+    if source.status != "ok" or source.text_sha256 is None:
+        raise ClaimwikiError(
+            "source_not_ok",
+            f"Source {source.id} cannot be quoted: it is {source.status} ({source.reason}).",
+            "Fetch it again, or save the page in a browser and use `claimwiki source add`.",
+        )
+    text = archive.read_text(wiki, source.text_sha256)
+    if text is None:
+        raise ClaimwikiError(
+            "text_unavailable",
+            f"The text of source {source.id} is not in this copy of the wiki.",
+            f"Fetch {source.url} again, and quote the new source.",
+        )
+    return text

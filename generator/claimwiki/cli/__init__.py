@@ -1,0 +1,1 @@
+"""Internal. Thin click commands over the other packages."""

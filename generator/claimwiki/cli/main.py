@@ -1,0 +1,110 @@
+"""The `claimwiki` command. A command's module is imported only when it runs, to keep start quick."""
+
+import importlib
+import importlib.util
+import io
+import sys
+from typing import NamedTuple
+
+import click
+
+from claimwiki import __version__
+
+
+class Entry(NamedTuple):
+    summary: str
+    modules: str
+    """The modules of this package that define the command or its subcommands."""
+
+
+STAGES = {
+    "Start": {
+        "run": Entry("Go from bookmarks to a verified site.", "run"),
+        "demo": Entry("Run the bundled example, offline.", "run"),
+        "init": Entry("Create a wiki and its signing key.", "run"),
+        "status": Entry("Say where this wiki stands, and what to do next.", "status"),
+    },
+    "Collect": {
+        "import": Entry("Import or update a collection of bookmarks.", "library"),
+        "bookmarks": Entry("List or search bookmarks.", "library"),
+        "collection": Entry("List collections, and reach their versions.", "library"),
+        "watch": Entry("Keep live collections in step with their folders.", "library"),
+        "fetch": Entry("Archive pages and extract their text.", "capture"),
+        "source": Entry("Add, read and review captured pages.", "capture evidence reading"),
+    },
+    "Research": {
+        "research": Entry("Run an investigation.", "research outside runner"),
+        "claim": Entry("Tie claims to exact quotes.", "evidence"),
+        "draft": Entry("Draft pages, with no model or from a host's page.", "draft"),
+        "mcp": Entry("Serve the wiki to an agent over MCP.", "mcp"),
+    },
+    "Review": {
+        "review": Entry("Show each draft's claims beside their quotes.", "review"),
+        "approve": Entry("Turn drafts into signed revisions.", "review"),
+        "reject": Entry("Turn drafts down.", "review"),
+    },
+    "Publish": {
+        "publish": Entry("Build, sign and verify the site.", "site"),
+        "serve": Entry("Preview the site in a browser.", "site"),
+        "export": Entry("Pack one page into a ZIP that verifies alone.", "record"),
+        "verify": Entry("Check a site, a record or a bundle.", "record"),
+    },
+    "Keep up": {
+        "page": Entry("Read, compare, withdraw or redact pages.", "pages record"),
+        "search": Entry("Search current pages.", "pages"),
+        "recheck": Entry("Refetch cited sources and look for each quote.", "upkeep"),
+        "lint": Entry("Find what needs attention.", "upkeep"),
+        "evaluate": Entry("Score research, offline.", "evaluate"),
+    },
+    "Set up": {
+        "setup": Entry("Store service keys, and register with agents.", "setup"),
+        "config": Entry("Show or change settings.", "setup"),
+        "doctor": Entry("Check keys, archive and database, and repair.", "setup"),
+        "key": Entry("Show, back up or rotate the signing key.", "record"),
+        "record": Entry("Bring over the pages of a clone that diverged.", "record"),
+    },
+}
+ENTRIES = {name: entry for stage in STAGES.values() for name, entry in stage.items()}
+
+
+class Commands(click.Group):
+    """The commands of `STAGES`, loaded on demand."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(ENTRIES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if (entry := ENTRIES.get(cmd_name)) is None:
+            return None
+        from claimwiki.cli.command import assemble
+
+        for module in entry.modules.split():
+            # WIP: tolerate modules that are not written yet.
+            if importlib.util.find_spec(f"claimwiki.cli.{module}"):
+                importlib.import_module(f"claimwiki.cli.{module}")
+        return assemble(cmd_name, entry.summary)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, ENTRIES))
+        for stage, entries in STAGES.items():
+            with formatter.section(stage):
+                formatter.write_dl([(name.ljust(width), e.summary) for name, e in entries.items()])
+
+
+@click.group(
+    "claimwiki",
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="New here? Try `claimwiki demo`. Every command takes --help and --json.",
+)
+@click.option("--wiki", metavar="DIR", help="The wiki to work on. Default: the nearest one.")
+@click.version_option(__version__, prog_name="claimwiki")
+def cli(wiki: str | None) -> None:
+    """Turn bookmarks into a wiki in which every claim opens onto an exact quote."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    cli(prog_name="claimwiki")

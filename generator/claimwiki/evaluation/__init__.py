@@ -1,0 +1,1 @@
+"""Internal. Offline scoring of research, and conformance of investigations."""

@@ -1,0 +1,1 @@
+"""Internal. The MCP server and the agent skill."""

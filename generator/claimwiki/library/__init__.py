@@ -1,0 +1,1 @@
+"""Internal. Bookmark collections: importing, versions, queries and watching."""

@@ -1,0 +1,82 @@
+"""The entries of the signed log, as typed values."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from claimwiki.base.results import Model
+from claimwiki.record.models import FORMAT
+
+NoticeCode = Literal["source_changed", "source_gone", "claim_retracted", "source_rejected"]
+
+
+class Approver(Model):
+    by: str
+    kind: Literal["human", "model"]
+    bulk: bool
+    note: str = ""
+
+
+class Approval(Approver):
+    sha256: str
+    """Of the draft that was approved."""
+    time: str
+
+
+class _Entry(Model):
+    format: Literal[1] = FORMAT
+    time: str
+
+
+class RevisionEntry(_Entry):
+    type: Literal["revision"] = "revision"
+    page: str
+    revision: int
+    sha256: str
+    markdown_sha256: str
+    approval: Approval
+    links: dict[str, int | None]
+    """For each linked page, the revision that it had once this write was done."""
+
+
+class Notice(Model):
+    """A public remark on one claim of a revision."""
+
+    page: str
+    revision: int
+    code: NoticeCode
+    claim: str
+    source: str | None = None
+    detail: str = ""
+    nearest: str | None = None
+    """For `source_changed`, the passage now closest to the quote."""
+    cleared: bool = False
+    """True ends the open notice that has the same page, code, claim and source."""
+
+
+class NoticeEntry(_Entry, Notice):
+    type: Literal["notice"] = "notice"
+
+
+class WithdrawalEntry(_Entry):
+    """Takes a page out of the current wiki until it gets a new revision."""
+
+    type: Literal["withdrawal"] = "withdrawal"
+    page: str
+    by: str
+    reason: str
+
+
+class RedactionEntry(_Entry):
+    """Removes the files of these revisions. Their hashes stay in the log."""
+
+    type: Literal["redaction"] = "redaction"
+    page: str
+    revisions: list[int]
+    by: str
+    reason: str
+
+
+Entry = Annotated[
+    RevisionEntry | NoticeEntry | WithdrawalEntry | RedactionEntry, Field(discriminator="type")
+]

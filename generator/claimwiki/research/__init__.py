@@ -1,0 +1,1 @@
+"""Internal. Evidence and investigations: claims, coverage, budgets and reports."""

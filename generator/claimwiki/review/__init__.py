@@ -1,0 +1,1 @@
+"""Internal. Deciding on drafts, in the terminal or on a local page."""

@@ -1,0 +1,1 @@
+"""Internal. The static site, built from the record alone."""

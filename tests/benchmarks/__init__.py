@@ -1,0 +1,1 @@
+"""Benchmarks. `python -m benchmarks [NAME...] [--quick]` runs each `bench_NAME.py`."""

@@ -1,0 +1,56 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from claimwiki.base.wiki import Wiki
+from support import needs
+from support.cli import Cli
+from support.web import running_site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_home(tmp_path_factory, monkeypatch):
+    """Keep every test away from the developer's settings, keys, proxies and wikis."""
+    for name in list(os.environ):
+        ours = name.startswith("CLAIMWIKI_") and not name.startswith("CLAIMWIKI_TEST_")
+        if ours or name.upper().endswith(("_API_KEY", "_PROXY")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("CLAIMWIKI_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
+    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+
+
+@pytest.fixture
+def wiki(tmp_path):
+    """A new wiki, in a folder whose name has a space and Chinese in it."""
+    folder = tmp_path / "my 维基"
+    Cli()("init", folder)
+    made = Wiki(folder)
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def cli(wiki):
+    return Cli(wiki.root)
+
+
+@pytest.fixture
+def web():
+    with running_site() as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium. Playwright holds an event loop while it runs, so it stops with each module."""
+    path = needs.chromium()
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        started = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        yield started
+        started.close()

@@ -1,0 +1,1 @@
+"""The claimwiki verifier. Standard library only, Python 3.9 or later."""
