@@ -1,1 +1,1 @@
-"""Internal. What every stage shares: errors, the wiki's folders, its database, settings and text."""
+"""Internal. What every stage shares: errors, the wiki and its database, settings, text."""

@@ -1,4 +1,4 @@
-"""The `claimwiki` command. A command's module is imported only when it runs, to keep start quick."""
+"""The `claimwiki` command. It starts quickly because a module loads only when its command runs."""
 
 import importlib
 import importlib.util
