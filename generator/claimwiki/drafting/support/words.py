@@ -1,0 +1,62 @@
+"""The words that carry a text's meaning, in a form that ignores inflection."""
+
+import re
+import unicodedata
+
+from claimwiki.base.text import CJK, one_line
+
+_FUNCTION_WORDS = """
+    a about above according across after again against all along also although am among an and
+    another any are around as at be because been before being below between both but by can cannot
+    could did do does doing done due during each either even every few for from further had has
+    have having he her here hers herself him himself his how however i if in including into is it
+    its itself just let like many may me might more most much must my neither never no none nor not
+    now of off on once one only onto or other others our out over own per s same several shall she
+    should since so some still such t than that the their them themselves then there therefore
+    these they this those though through throughout thus to too toward towards under unless until
+    up upon us very via was we well were what when where whereas whether which while who whom whose
+    why will with within without would yet you your
+"""
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+FUNCTION_CHARACTERS = "的了是在和与及或也都就而被把这那该其之于对从为着过它他她们我你很将并且个吗呢"
+
+WORD = re.compile(rf"[^\W\d_{CJK}]+")
+_TERM = re.compile(rf"([{CJK}]+)|{WORD.pattern}")
+_ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|(?<![su])s|e|y)$")
+_STEM_LENGTH = 5
+_PLAIN = {
+    **{wide: wide - 0xFEE0 for wide in range(0xFF10, 0xFF5B) if chr(wide).isalnum()},
+    **str.maketrans("％＄．－／￥￡’‘‑", "%$.-/¥£''-"),
+}
+_WIDE_COMMA = re.compile("(?<=[０-９])，(?=[０-９]{3})")
+
+
+def plain(text: str) -> str:
+    """One line, with ordinary digits, letters and apostrophes for full-width and curly ones."""
+    composed = unicodedata.normalize("NFC", text)
+    spaced = re.sub("(?<=[0-9])[\u202f\u2009](?=[0-9]{3})", ",", composed)
+    return one_line(_WIDE_COMMA.sub(",", spaced).translate(_PLAIN))
+
+
+def fold(word: str) -> str:
+    """Without case or accents."""
+    if word.isascii():
+        return word.lower()
+    letters = unicodedata.normalize("NFKD", word.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def stem(word: str) -> str:
+    root = _ENDING.sub("", fold(word))
+    return re.sub(r"(.)\1$", r"\1", root)[:_STEM_LENGTH]
+
+
+def content_terms(text: str) -> list[str]:
+    """Stems of spaced words and single Chinese characters, in order, less function words."""
+    found: list[str] = []
+    for term in _TERM.finditer(text):
+        if chinese := term[1]:
+            found += (character for character in chinese if character not in FUNCTION_CHARACTERS)
+        elif term[0].lower() not in FUNCTION_WORDS:
+            found.append(stem(term[0]))
+    return found
