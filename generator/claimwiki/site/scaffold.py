@@ -1,0 +1,116 @@
+"""The files that make a wiki's folder an ordinary MkDocs project. None is ever overwritten."""
+
+import json
+from pathlib import Path
+
+from claimwiki.base.files import write_atomic
+from claimwiki.base.wiki import Wiki
+
+_CONFIG = """\
+# Ordinary MkDocs settings. `claimwiki publish` and `mkdocs build` both read them.
+site_name: {title}
+# site_description: One line about this wiki, shown on its home page.
+# With the address at which the site will stand, it gets a sitemap and absolute links in its feed.
+{url}
+
+# MkDocs needs a folder that exists. Hand-written pages go in docs/, which the plugin adds.
+docs_dir: content
+
+theme:
+  name: material
+  language: {language}  # en or zh
+  font: false
+  # palette:
+  #   primary: teal
+
+plugins:
+  - claimwiki
+"""
+
+_WORKFLOW = """\
+# Builds the wiki, signs it with the CLAIMWIKI_SIGNING_KEY secret, and deploys it to GitHub Pages.
+# In the repository's settings:
+#   1. set the Pages source to "GitHub Actions";
+#   2. add the secret CLAIMWIKI_SIGNING_KEY, holding the text of .claimwiki/signing.key;
+#   3. add the variable CLAIMWIKI_PACKAGE, saying where pip finds claimwiki: a git+https:// URL
+#      pinned to a commit, or the path of a wheel in this repository.
+name: Publish the wiki
+
+on:
+  push:
+    branches: [main, master]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: pages
+  cancel-in-progress: false
+
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - name: Install claimwiki
+        env:
+          PACKAGE: ${{ vars.CLAIMWIKI_PACKAGE }}
+        run: pip install "${PACKAGE:?Add the repository variable CLAIMWIKI_PACKAGE}"
+      - name: Build, sign and verify
+        env:
+          CLAIMWIKI_SIGNING_KEY: ${{ secrets.CLAIMWIKI_SIGNING_KEY }}
+        run: |
+          : "${CLAIMWIKI_SIGNING_KEY:?Add the repository secret CLAIMWIKI_SIGNING_KEY}"
+          claimwiki publish
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: site
+
+  deploy:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v4
+"""
+
+
+def config_text(*, title: str, language: str = "en", url: str | None = None) -> str:
+    address = f"site_url: {_quoted(url)}" if url else "# site_url: https://wiki.example/"
+    return _CONFIG.format(title=_quoted(title), language=_quoted(language), url=address)
+
+
+def write_config(wiki: Wiki, *, title: str, language: str = "en", url: str | None = None) -> None:
+    """Write mkdocs.yml and .gitignore, where they are missing."""
+    _create(wiki.root / "mkdocs.yml", config_text(title=title, language=language, url=url))
+    _create(wiki.root / ".gitignore", "/.claimwiki/\n/site/\n")
+
+
+def write_workflow(wiki: Wiki) -> Path:
+    """Write a GitHub Pages workflow, if it is missing, and return its path."""
+    path = wiki.root / ".github" / "workflows" / "pages.yml"
+    _create(path, _WORKFLOW)
+    return path
+
+
+def _quoted(text: str) -> str:
+    """A JSON string is also a YAML string, once it holds only what YAML may."""
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return json.dumps(printable, ensure_ascii=False)
+
+
+def _create(path: Path, text: str) -> None:
+    if not path.exists():
+        write_atomic(path, text.encode())
