@@ -1,0 +1,208 @@
+"""Investigations: a frozen scope, questions, a budget, and where the work stands."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from typing import Literal
+
+from claimwiki.base import clock, text
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.ids import short_id
+from claimwiki.base.results import Model
+from claimwiki.base.wiki import Wiki
+from claimwiki.library.models import Selection
+from claimwiki.research import budgets, restrictions, scopes
+from claimwiki.research.budgets import Budget
+from claimwiki.research.restrictions import Restriction
+
+MAX_QUESTIONS = 50
+MAX_QUESTION_LENGTH = 1000
+MAX_NOTE_LENGTH = 2000
+_LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8}){0,3}")
+
+State = Literal["active", "completed", "incomplete", "cancelled"]
+
+
+class Question(Model):
+    id: str
+    text: str
+
+
+class Event(Model):
+    """The state and budget that held from `time` on."""
+
+    time: str
+    state: State
+    budget: Budget
+    by: str | None = None
+    note: str = ""
+
+
+class Investigation(Model):
+    """`state` is as last set; `progress.status` says whether a completed one still holds.
+
+    The URLs are in `scopes.load`. `selection` is None when only URLs were named.
+    """
+
+    research: str
+    state: State
+    title: str
+    language: str
+    questions: list[Question]
+    selection: Selection | None
+    restriction: Restriction
+    budget: Budget
+    history: list[Event]
+
+    @property
+    def started(self) -> str:
+        return self.history[0].time
+
+
+def start(
+    wiki: Wiki,
+    selection: Selection | None = None,
+    *,
+    urls: Sequence[str] = (),
+    questions: Sequence[str] = (),
+    language: str | None = None,
+    title: str | None = None,
+    budget: Budget | None = None,
+    allowed_domains: Sequence[str] = (),
+    blocked_domains: Sequence[str] = (),
+    by: str | None = None,
+) -> Investigation:
+    """Freeze the selected bookmarks and `urls`; with neither, the wiki's only collection."""
+    asked = _questions(questions)
+    restriction = restrictions.parse(allowed_domains, blocked_domains)
+    frozen = scopes.freeze(wiki, selection, urls)
+    limits = (budget or Budget()).over(budgets.default(wiki, len(frozen.urls)))
+    name = text.shorten(title or "", 200) or _title(asked, frozen)
+    made = Investigation(
+        research=short_id("r", secrets.token_hex()),
+        state="active",
+        title=name,
+        language=_language(language, " ".join([name, *questions])),
+        questions=asked,
+        selection=frozen.selection,
+        restriction=restriction,
+        budget=limits,
+        history=[Event(time=clock.now(), state="active", budget=limits, by=signature(by))],
+    )
+    with wiki.transaction() as db:
+        query = "INSERT INTO investigations (id, body) VALUES (?, ?)"
+        db.execute(query, (made.research, made.model_dump_json()))
+        scopes.store(wiki, made.research, frozen)
+    return made
+
+
+def get(wiki: Wiki, research: str | None = None) -> Investigation:
+    """That investigation; with None, the only active one, or else the only one there is.
+
+    Raises `unknown_research` or `ambiguous_research`.
+    """
+    if research is None:
+        return _implied(every(wiki))
+    row = wiki.db.execute("SELECT body FROM investigations WHERE id = ?", (research,)).fetchone()
+    if row is None:
+        message = f"There is no investigation {text.shorten(research, 60)!r}."
+        raise ClaimwikiError(
+            "unknown_research", message, "`claimwiki research list` shows the ids."
+        )
+    return Investigation.model_validate_json(row["body"])
+
+
+def get_active(wiki: Wiki, research: str | None = None) -> Investigation:
+    """As `get`, and raises `research_closed`. Call it inside the transaction that writes."""
+    found = get(wiki, research)
+    if found.state != "active":
+        raise ClaimwikiError(
+            "research_closed",
+            f"Investigation {found.research} was closed as {found.state}.",
+            f"Open it again with `claimwiki research resume {found.research}`.",
+        )
+    return found
+
+
+def every(wiki: Wiki) -> list[Investigation]:
+    """Newest first."""
+    rows = wiki.db.execute("SELECT body FROM investigations ORDER BY position DESC")
+    return [Investigation.model_validate_json(row["body"]) for row in rows]
+
+
+def move(
+    wiki: Wiki,
+    research: str | None,
+    state: State,
+    *,
+    budget: Budget | None = None,
+    by: str | None = None,
+    note: str = "",
+) -> Investigation:
+    """Set the state, and any limits that `budget` gives. Only `closing.finish` may complete."""
+    with wiki.transaction() as db:
+        old = get(wiki, research)
+        limits = (budget or Budget()).over(old.budget)
+        if (state, limits, note) == (old.state, old.budget, ""):
+            return old
+        note = bounded(note, "The note", MAX_NOTE_LENGTH)
+        event = Event(time=clock.now(), state=state, budget=limits, by=signature(by), note=note)
+        changes = {"state": state, "budget": limits, "history": [*old.history, event]}
+        new = old.model_copy(update=changes)
+        query = "UPDATE investigations SET body = ? WHERE id = ?"
+        db.execute(query, (new.model_dump_json(), new.research))
+    return new
+
+
+def bounded(words: str, what: str, limit: int) -> str:
+    """`words` without the space around them. Raises `too_long`."""
+    # An argument that was not valid in the locale arrives with lone surrogates.
+    words = words.strip().encode(errors="replace").decode()
+    if len(words) > limit:
+        message = f"{what} has {len(words):,} characters; the limit is {limit:,}."
+        raise ClaimwikiError("too_long", message, "Shorten it.")
+    return words
+
+
+def signature(by: str | None) -> str | None:
+    return bounded(text.one_line(by or ""), "The name", 200) or None
+
+
+def _implied(known: list[Investigation]) -> Investigation:
+    choices = [found for found in known if found.state == "active"] or known
+    if not choices:
+        message = "This wiki has no investigation."
+        raise ClaimwikiError("unknown_research", message, "Run `claimwiki research start`.")
+    if len(choices) > 1:
+        named = ", ".join(f"{c.research} ({text.shorten(c.title, 40)})" for c in choices[:8])
+        message = f"There are {len(choices)} investigations to choose from: {named}."
+        raise ClaimwikiError("ambiguous_research", message, "Name one with --research ID.")
+    return choices[0]
+
+
+def _questions(given: Sequence[str]) -> list[Question]:
+    lines = (bounded(text.one_line(line), "A question", MAX_QUESTION_LENGTH) for line in given)
+    distinct = list(dict.fromkeys(lines))
+    if "" in distinct:
+        raise ClaimwikiError("bad_question", "A question is empty.", "Write it out, or drop it.")
+    if len(distinct) > MAX_QUESTIONS:
+        message = f"There are {len(distinct)} questions; the limit is {MAX_QUESTIONS}."
+        raise ClaimwikiError("bad_question", message, "Split them between investigations.")
+    return [Question(id=f"q{number}", text=line) for number, line in enumerate(distinct, 1)]
+
+
+def _title(questions: list[Question], frozen: scopes.Frozen) -> str:
+    if questions:
+        return text.shorten(questions[0].text, 200)
+    if len(frozen.cards) == 1 and frozen.cards[0].title:
+        return text.shorten(frozen.cards[0].title, 200)
+    return (frozen.selection and frozen.selection.collection) or text.count(len(frozen.urls), "URL")
+
+
+def _language(given: str | None, sample: str) -> str:
+    if given is None:
+        return text.language(sample)
+    if not _LANGUAGE.fullmatch(given):
+        message = f"{text.shorten(given, 40)!r} is not a language tag."
+        raise ClaimwikiError("bad_language", message, "Use a tag such as en, zh or pt-BR.")
+    return given

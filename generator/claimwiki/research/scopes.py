@@ -1,0 +1,187 @@
+"""An investigation's scope: URLs, their bookmarks and their cards, as they were at its start.
+
+Notes, tags, card descriptions and text nodes are left out, because a scope is shown to models.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from claimwiki.base import urls as web
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.results import Model
+from claimwiki.base.text import shorten
+from claimwiki.base.wiki import Wiki
+from claimwiki.library.models import Bookmark, Edge, Layout, Node, Selection
+
+
+class ScopeBookmark(Model):
+    id: str
+    title: str
+    folder: list[str]
+    card: str | None
+
+
+class ScopeUrl(Model):
+    """`bookmarks` is empty for a URL that was named by itself."""
+
+    url: str
+    bookmarks: list[ScopeBookmark] = []
+
+
+class CardEdge(Model):
+    """An edge as one card sees it: with direction `to`, the arrow points at `node`."""
+
+    node: str
+    title: str
+    direction: Literal["to", "from", "both", "none"]
+    label: str = ""
+
+
+class Card(Model):
+    """`groups` holds labels, outermost first."""
+
+    id: str
+    title: str
+    label: str = ""
+    groups: list[str] = []
+    edges: list[CardEdge] = []
+
+
+class Frozen(NamedTuple):
+    selection: Selection | None
+    urls: list[ScopeUrl]
+    cards: list[Card]
+
+
+def freeze(wiki: Wiki, selection: Selection | None, urls: Sequence[str]) -> Frozen:
+    """The selected bookmarks, then `urls`. With neither, the wiki's only collection."""
+    chosen = selection or Selection()
+    if urls and chosen == Selection():
+        return Frozen(None, _grouped([], urls), [])
+    from claimwiki.library import queries
+
+    bookmarks = queries.select(wiki, chosen)
+    collection = _only_collection(bookmarks)
+    held = dict.fromkeys(bookmark.card for bookmark in bookmarks if bookmark.card)
+    return Frozen(
+        chosen.model_copy(update={"collection": collection}),
+        _grouped(bookmarks, urls),
+        _cards(queries.layout(wiki, collection), held),
+    )
+
+
+def store(wiki: Wiki, research: str, frozen: Frozen) -> None:
+    wiki.db.executemany(
+        "INSERT INTO research_scope (research, position, url_identity, body) VALUES (?, ?, ?, ?)",
+        (
+            (research, position, web.identity(item.url), item.model_dump_json())
+            for position, item in enumerate(frozen.urls)
+        ),
+    )
+    wiki.db.executemany(
+        "INSERT INTO research_cards (research, id, body) VALUES (?, ?, ?)",
+        ((research, card.id, card.model_dump_json()) for card in frozen.cards),
+    )
+
+
+def load(wiki: Wiki, research: str) -> dict[str, ScopeUrl]:
+    """The scope in its order, by URL identity."""
+    query = "SELECT url_identity, body FROM research_scope WHERE research = ? ORDER BY position"
+    rows = wiki.db.execute(query, (research,))
+    return {row["url_identity"]: ScopeUrl.model_validate_json(row["body"]) for row in rows}
+
+
+def get(wiki: Wiki, research: str, url: str) -> ScopeUrl:
+    """Raises `not_in_scope`."""
+    query = "SELECT body FROM research_scope WHERE research = ? AND url_identity = ?"
+    row = wiki.db.execute(query, (research, web.identity(url))).fetchone()
+    if row is None:
+        raise ClaimwikiError(
+            "not_in_scope",
+            f"{shorten(web.without_credentials(url), 200)} is not in this investigation's scope.",
+            "`claimwiki research inventory` lists its URLs.",
+        )
+    return ScopeUrl.model_validate_json(row["body"])
+
+
+def cards(wiki: Wiki, research: str) -> dict[str, Card]:
+    query = "SELECT id, body FROM research_cards WHERE research = ? ORDER BY rowid"
+    rows = wiki.db.execute(query, (research,))
+    return {row["id"]: Card.model_validate_json(row["body"]) for row in rows}
+
+
+def note_finds(wiki: Wiki, research: str, urls: Iterable[str]) -> None:
+    """Remember that these URLs were fetched for the investigation. Those in scope are ignored."""
+    wiki.db.executemany(
+        "INSERT OR IGNORE INTO research_finds (research, url_identity, url) SELECT ?1, ?2, ?3 WHERE"
+        " NOT EXISTS (SELECT 1 FROM research_scope WHERE research = ?1 AND url_identity = ?2)",
+        [(research, web.identity(url), web.without_credentials(url)) for url in urls],
+    )
+
+
+def finds(wiki: Wiki, research: str) -> dict[str, ScopeUrl]:
+    """The URLs fetched outside the scope, by URL identity."""
+    query = "SELECT url_identity, url FROM research_finds WHERE research = ? ORDER BY position"
+    rows = wiki.db.execute(query, (research,))
+    return {row["url_identity"]: ScopeUrl(url=row["url"]) for row in rows}
+
+
+def _only_collection(bookmarks: list[Bookmark]) -> str:
+    names = list(dict.fromkeys(bookmark.collection for bookmark in bookmarks))
+    if not names:
+        raise ClaimwikiError(
+            "empty_scope",
+            "There are no bookmarks to research.",
+            "Import some with `claimwiki import`, loosen the filters, or name URLs with --url.",
+        )
+    if len(names) > 1:
+        raise ClaimwikiError(
+            "ambiguous_collection",
+            f"The bookmarks lie in several collections: {shorten(', '.join(names), 300)}.",
+            "Name one with --collection.",
+        )
+    return names[0]
+
+
+def _grouped(bookmarks: list[Bookmark], urls: Sequence[str]) -> list[ScopeUrl]:
+    found: dict[str, tuple[str, list[ScopeBookmark]]] = {}
+    for mark in bookmarks:
+        # Only a web URL is shown whole: a `data:` URL may hold a card's description.
+        shown = web.publishable(mark.url) + ("" if web.is_web(mark.url) else mark.id)
+        _, held = found.setdefault(web.identity(mark.url), (shown, []))
+        held.append(ScopeBookmark(id=mark.id, title=mark.title, folder=mark.folder, card=mark.card))
+    for url in urls:
+        if not web.is_web(url):
+            message = f"{shorten(web.without_credentials(url), 100)!r} is not a web URL."
+            raise ClaimwikiError("bad_url", message, "Give it in full, with http:// or https://.")
+        found.setdefault(web.identity(url), (web.publishable(url), []))
+    return [ScopeUrl(url=url, bookmarks=held) for url, held in found.values()]
+
+
+def _cards(layout: Layout, wanted: Iterable[str]) -> list[Card]:
+    nodes = {node.id: node for node in layout.nodes}
+    edges: dict[str, list[CardEdge]] = {}
+    for edge in layout.edges:
+        if edge.start in nodes and edge.end in nodes:
+            for near, far in ((edge.start, edge.end), (edge.end, edge.start)):
+                card = nodes[near].copy_of or near
+                edges.setdefault(card, []).append(_seen_towards(nodes[far], edge))
+    return [
+        Card(
+            id=node.id,
+            title=node.title,
+            label=node.label,
+            groups=[nodes[group].title or nodes[group].label for group in node.groups],
+            edges=edges.get(node.id, []),
+        )
+        for card in wanted
+        if (node := nodes.get(card))
+    ]
+
+
+def _seen_towards(far: Node, edge: Edge) -> CardEdge:
+    direction = edge.direction
+    if far.id == edge.start and direction in ("to", "from"):
+        direction = "from" if direction == "to" else "to"
+    title = "(text note)" if far.kind == "text" else far.title
+    return CardEdge(node=far.id, title=title, direction=direction, label=edge.label)
