@@ -12,6 +12,12 @@ from claimwiki.capture import archive
 Status = Literal["ok", "gone", "blocked", "empty", "failed", "skipped"]
 
 
+class Redirect(Model):
+    url: str
+    http_status: int
+    to: str
+
+
 class Source(Model):
     id: str
     url: str
@@ -31,6 +37,20 @@ class Source(Model):
     truncated: bool = False
     page_starts: list[int] = []
     """For a PDF, the offset in the text at which each page begins."""
+    transient: bool = False
+    """Whether the failure may pass, so that the next `fetch` tries again."""
+    extractor: str | None = None
+    """What made the text from the raw bytes, with its version."""
+    content_type: str | None = None
+    """What the raw bytes were said to be."""
+    http_status: int | None = None
+    headers: dict[str, str] = {}
+    """The reply's headers, less cookies. Names are in lower case."""
+    redirects: list[Redirect] = []
+
+    @property
+    def final_url(self) -> str:
+        return self.redirects[-1].to if self.redirects else self.url
 
 
 def store(wiki: Wiki, source: Source) -> None:
@@ -68,6 +88,24 @@ def latest(wiki: Wiki, url: str) -> Source | None:
         (urls.identity(url),),
     ).fetchone()
     return Source.model_validate_json(row["body"]) if row else None
+
+
+def history(wiki: Wiki, url: str) -> Iterator[Source]:
+    """The URL's captures and failed attempts, newest first."""
+    rows = wiki.db.execute(
+        "SELECT body FROM sources WHERE url_identity = ? ORDER BY retrieved DESC, position DESC",
+        (urls.identity(url),),
+    ).fetchall()
+    return (Source.model_validate_json(row["body"]) for row in rows)
+
+
+def captured(wiki: Wiki, url: str) -> Source | None:
+    """The URL's newest `ok` capture that this copy of the wiki made and still has the text of."""
+    for source in history(wiki, url):
+        held = source.status == "ok" and source.raw_sha256 and source.text_sha256
+        if held and archive.text_path(wiki, held).is_file():
+            return source
+    return None
 
 
 def every(wiki: Wiki) -> Iterator[Source]:

@@ -1,0 +1,43 @@
+"""What goes to a worker and comes back. Plain dataclasses, so that a worker starts quickly."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from claimwiki.capture.sources import Status
+
+
+@dataclass(frozen=True)
+class Document:
+    data: bytes
+    content_type: str = ""
+
+
+@dataclass(frozen=True)
+class Extracted:
+    status: Status = "ok"
+    reason: str | None = None
+    title: str = ""
+    text: str = ""
+    truncated: bool = False
+    page_starts: list[int] = field(default_factory=list)
+    extractor: str | None = None
+    moved_to: str | None = None
+    """Where a page that holds nothing but a `<meta>` refresh points."""
+
+
+_TYPES = {
+    "text/html": ("html", "htm", "xhtml"),
+    "text/markdown": ("md", "markdown"),
+    "text/plain": ("txt", "text", "rst"),
+    "application/pdf": ("pdf",),
+    "multipart/related": ("mhtml", "mht"),
+}
+
+
+def type_by_name(name: str) -> str:
+    """The content type that a file's name suggests, the same on every machine; else empty."""
+    ending = name.lower().rpartition(".")[2] if "." in name else ""
+    return next((kind for kind, endings in _TYPES.items() if ending in endings), "")

@@ -1,0 +1,22 @@
+"""Why one URL gave no text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from claimwiki.capture.sources import Status
+
+
+class Unreadable(Exception):
+    """One URL's result, never a command's error.
+
+    `reason` is published, so it is made of our own words: never of a URL, a path, or what a
+    server or a library said.
+    """
+
+    def __init__(self, status: Status, reason: str, transient: bool = False) -> None:
+        super().__init__(status, reason, transient)
+        self.status: Status = status
+        self.reason = reason
+        self.transient = transient

@@ -1,0 +1,103 @@
+"""Fetching many URLs at once, and storing each result as soon as it is known."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from claimwiki.base.results import Model, Progress, no_progress
+from claimwiki.base.urls import identity
+from claimwiki.base.wiki import Wiki
+from claimwiki.capture import sources
+from claimwiki.capture.settings import FetchSettings
+from claimwiki.capture.sources import Source
+
+if TYPE_CHECKING:
+    from claimwiki.capture.web.guard import Resolver
+
+
+class Ways(Model):
+    """Which URLs are asked for again, and what is tried when a page cannot be read."""
+
+    refresh: bool = False
+    """Also ask for pages that are captured."""
+    retry: bool = False
+    """Also ask for pages whose failure seemed lasting."""
+    render: bool = False
+    reader: str | None = None
+    wayback: bool = False
+
+    @property
+    def tries_harder(self) -> bool:
+        return self != Ways()
+
+
+def fetch_urls(
+    wiki: Wiki,
+    urls: Sequence[str],
+    settings: FetchSettings,
+    *,
+    refresh: bool = False,
+    retry: bool = True,
+    render: bool = False,
+    wayback: bool = False,
+    reader: str | None = None,
+    progress: Progress = no_progress,
+    resolver: Resolver | None = None,
+) -> list[Source]:
+    """One source for each URL, in order. Callable from any thread.
+
+    A captured URL gives its capture with no request. With `refresh` it is asked for again, and
+    the result is that of this attempt: the same source if the text is the same.
+    """
+    found: dict[str, Source] = {}
+    ways = Ways(refresh=refresh, retry=retry, render=render, wayback=wayback, reader=reader)
+
+    def keep(source: Source, _asked: bool) -> None:
+        found[identity(source.url)] = source
+
+    fetch_each(wiki, urls, settings, ways, keep, progress=progress, resolver=resolver)
+    return [found[identity(url)] for url in urls]
+
+
+def fetch_each(
+    wiki: Wiki,
+    urls: Iterable[str],
+    settings: FetchSettings,
+    ways: Ways,
+    tell: Callable[[Source, bool], None],
+    *,
+    progress: Progress = no_progress,
+    resolver: Resolver | None = None,
+) -> None:
+    """Call `tell` on this thread with each distinct URL's source, and whether it was asked for."""
+    distinct: dict[str, str] = {}
+    for url in urls:
+        distinct.setdefault(identity(url), url)
+    wanted = []
+    for url in distinct.values():
+        if known := _settled(wiki, url, ways):
+            tell(known, False)
+        else:
+            wanted.append(url)
+    if not wanted:
+        return
+    from claimwiki.capture.batch import Batch
+
+    progress(0, len(wanted))
+    with Batch(wiki, wanted, settings, ways, resolver) as batch:
+        for done, source in enumerate(batch, 1):
+            tell(source, True)
+            progress(done, len(wanted))
+
+
+def _settled(wiki: Wiki, url: str, ways: Ways) -> Source | None:
+    """The result that the URL already has, unless it is to be asked for."""
+    if ways.refresh:
+        return None
+    if capture := sources.captured(wiki, url):
+        return capture
+    last = next(sources.history(wiki, url), None)
+    if last is None or last.status in ("ok", "skipped") or last.transient or ways.tries_harder:
+        return None
+    return last

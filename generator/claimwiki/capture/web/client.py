@@ -1,0 +1,236 @@
+"""Fetching one URL: robots.txt, turns, retries and redirects, each request within its limits."""
+
+import asyncio
+import base64
+import ssl
+from collections.abc import Awaitable, Callable, Mapping
+from http import HTTPStatus
+from urllib.parse import urljoin
+
+import httpcore
+import httpx
+from protego import Protego
+
+from claimwiki import __version__
+from claimwiki.base import urls
+from claimwiki.base.files import MEGABYTE
+from claimwiki.capture.failure import Unreadable
+from claimwiki.capture.settings import FetchSettings
+from claimwiki.capture.sources import Redirect
+from claimwiki.capture.web.guard import Guard, Resolver, is_loopback, literal_address
+from claimwiki.capture.web.manners import Host
+from claimwiki.capture.web.replies import PASSING, Reply, read_body
+from claimwiki.capture.web.transport import GuardedTransport, Routes
+
+AGENT = "claimwiki"
+USER_AGENT = f"Mozilla/5.0 (compatible; {AGENT}/{__version__})"
+MAX_REDIRECTS = 10
+MAX_RETRY_AFTER = 60
+MAX_CRAWL_DELAY = 10
+MAX_URL_LENGTH = 8000
+SIDE_BYTES = 512 * 1024
+"""How much is read of robots.txt, and of a body that comes with an error or a redirect."""
+
+NOT_WEB = "not a web URL"
+_TIMED_OUT = "timed out"
+_IDLE_ORIGINS = 48
+_HEADERS = {
+    "User-Agent": USER_AGENT,
+    "Accept": "text/html,application/xhtml+xml,application/pdf,text/*;q=0.9,*/*;q=0.8",
+    "Accept-Encoding": "gzip, deflate",
+}
+
+
+def parse(url: str) -> httpx.URL:
+    """A URL that can be requested, with an address spelt the usual way. Raises `Unreadable`."""
+    try:
+        if len(url) <= MAX_URL_LENGTH and urls.is_web(url):
+            name = urls.host(url)
+            if (address := literal_address(name)) and address.version == 4:
+                at = url.lower().index(name, url.index("//") + len(url) - len(_bare(url)))
+                url = f"{url[:at]}{address}{url[at + len(name) :]}"
+            parsed = httpx.URL(url.strip())
+            if parsed.host and b"%" not in parsed.raw_host:
+                return parsed
+    except (httpx.InvalidURL, ValueError):
+        pass
+    raise Unreadable("skipped", NOT_WEB)
+
+
+def _bare(url: str) -> str:
+    return urls.without_credentials(url)
+
+
+def origin(url: httpx.URL) -> tuple[str, bytes]:
+    return url.scheme, url.netloc
+
+
+class Web:
+    """One run's connections, and what it has learnt of each host. Failures raise `Unreadable`."""
+
+    def __init__(
+        self, settings: FetchSettings, resolver: Resolver, room: Callable[[], Awaitable[object]]
+    ) -> None:
+        """`room` returns when the run can take another page into memory."""
+        self.settings = settings
+        self.guard = Guard(resolver, allow_private=settings.allow_private)
+        self.limit = int(settings.max_megabytes * MEGABYTE)
+        self._room = room
+        self._routes = Routes(settings)
+        self._connections = asyncio.Semaphore(settings.concurrency)
+        self._hosts: dict[bytes, Host] = {}
+        self._robots: dict[tuple[str, bytes], asyncio.Task[Protego | Unreadable]] = {}
+        self._transports: dict[tuple[str, bytes], GuardedTransport] = {}
+
+    async def close(self) -> None:
+        for task in self._robots.values():
+            task.cancel()
+        for transport in self._transports.values():
+            await transport.aclose()
+
+    async def get(
+        self,
+        url: httpx.URL,
+        *,
+        conditions: Mapping[str, Mapping[str, str]] | None = None,
+        robots: bool = True,
+        cut_at: int | None = None,
+    ) -> Reply:
+        """Follow `url` to its last reply. `conditions` holds headers for some URL identities."""
+        redirects: list[Redirect] = []
+        cookies = httpx.Cookies()  # Some sites redirect until the cookie they set comes back.
+        login, home = _login(url), origin(url)
+        while len(redirects) <= MAX_REDIRECTS:
+            url = url.copy_with(userinfo=b"")
+            headers = _HEADERS | (login if origin(url) == home else {})
+            headers |= (conditions or {}).get(urls.identity(str(url)), {})
+            if robots:
+                await self.obey_robots(url)
+            request = httpx.Request("GET", url, headers=headers, cookies=cookies or None)
+            reply = await self._persist(request, cut_at)
+            if reply.location is None:
+                reply.redirects = redirects
+                return reply
+            cookies.extract_cookies(httpx.Response(200, headers=reply.headers, request=request))
+            url = follow(url, reply.location)
+            redirects.append(redirect(reply, url))
+        raise Unreadable("failed", "too many redirects")
+
+    async def obey_robots(self, url: httpx.URL) -> None:
+        if self.settings.ignore_robots:
+            return
+        if origin(url) not in self._robots:
+            self._robots[origin(url)] = asyncio.create_task(self._read_robots(url))
+        rules = await asyncio.shield(self._robots[origin(url)])
+        if isinstance(rules, Unreadable):
+            raise Unreadable(*rules.args)
+        if not rules.can_fetch(str(url), AGENT):
+            raise Unreadable("blocked", "robots.txt does not allow it")
+
+    async def send(self, request: httpx.Request, cut_at: int | None = None) -> Reply:
+        """One request and its reply, with no waiting for a turn."""
+        try:
+            async with asyncio.timeout(self.settings.timeout):
+                transport = await self._transport(request.url)
+                with transport.in_use():
+                    response = await transport.handle_async_request(request)
+                    try:
+                        limit = cut_at or (self.limit if response.is_success else SIDE_BYTES)
+                        cut = cut_at is not None or not response.is_success
+                        body = await read_body(response, limit, cut=cut)
+                    finally:
+                        await response.aclose()
+        except (TimeoutError, httpcore.TimeoutException):
+            raise Unreadable("failed", _TIMED_OUT, transient=True) from None
+        except (httpcore.NetworkError, httpcore.ProtocolError, OSError) as error:
+            raise _network_failure(error) from None
+        return Reply(request.url, response.status_code, response.headers, body)
+
+    async def _read_robots(self, url: httpx.URL) -> Protego | Unreadable:
+        """RFC 9309: a file that is missing allows all, and one that is out of reach nothing."""
+        place = url.copy_with(raw_path=b"/robots.txt", fragment=None)
+        try:
+            reply = await self.get(place, robots=False, cut_at=SIDE_BYTES)
+        except Unreadable as failure:
+            return failure if failure.transient else Protego.parse("")
+        if (refusal := reply.refusal()) and refusal.transient:
+            return Unreadable("failed", f"robots.txt could not be read: {refusal.reason}", True)
+        rules = Protego.parse("" if refusal else reply.body.decode("utf-8-sig", "replace"))
+        host = self._host(url)
+        host.delay = max(host.delay, min(rules.crawl_delay(AGENT) or 0, MAX_CRAWL_DELAY))
+        return rules
+
+    async def _persist(self, request: httpx.Request, cut_at: int | None) -> Reply:
+        host = self._host(request.url)
+        for tried in range(self.settings.retries + 1):
+            last = tried == self.settings.retries
+            wait = 0.25 * 4**tried
+            async with host.turn():
+                await self._room()
+                try:
+                    reply = await self.send(request, cut_at)
+                except Unreadable as failure:
+                    if last or not isinstance(failure, _Dropped):
+                        host.note(turned_away=failure.reason == _TIMED_OUT)
+                        raise
+                else:
+                    asked = reply.retry_after
+                    limited = reply.status == HTTPStatus.TOO_MANY_REQUESTS
+                    passing = reply.status in PASSING and (asked or 0) <= MAX_RETRY_AFTER
+                    if passing and (limited or asked):
+                        host.pause(max(asked or 0, 0 if last else wait))
+                    if last or not passing:
+                        host.note(turned_away=limited)
+                        break
+            await asyncio.sleep(wait)
+        return reply
+
+    def _host(self, url: httpx.URL) -> Host:
+        if url.netloc not in self._hosts:
+            ours = is_loopback(url.host) and "delay" not in self.settings.model_fields_set
+            delay = 0 if ours else self.settings.delay
+            self._hosts[url.netloc] = Host(self.settings.per_host, delay, self._connections)
+        return self._hosts[url.netloc]
+
+    async def _transport(self, url: httpx.URL) -> GuardedTransport:
+        # Open sockets are few on macOS, so the origins that were used longest ago give theirs up.
+        idle = [key for key, held in self._transports.items() if not held.users]
+        for unused in [self._transports.pop(key) for key in idle[:-_IDLE_ORIGINS]]:
+            await unused.aclose()
+        transport = self._transports.pop(origin(url), None) or GuardedTransport(
+            url, self._routes.proxy_for(url), self.guard, self.settings
+        )
+        self._transports[origin(url)] = transport
+        return transport
+
+
+def follow(url: httpx.URL, location: str) -> httpx.URL:
+    """Where a redirect leads. Raises `Unreadable`."""
+    try:
+        return parse(urljoin(str(url), location.strip()))
+    except (Unreadable, ValueError):
+        raise Unreadable("failed", "redirects to something that is not a web URL") from None
+
+
+def redirect(reply: Reply, to: httpx.URL) -> Redirect:
+    return Redirect(url=_bare(str(reply.url)), http_status=reply.status, to=_bare(str(to)))
+
+
+def _login(url: httpx.URL) -> dict[str, str]:
+    token = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
+    return {"Authorization": f"Basic {token}"} if url.userinfo else {}
+
+
+class _Dropped(Unreadable):
+    """A connection that broke, which is worth another try at once."""
+
+
+def _network_failure(error: BaseException) -> Unreadable:
+    cause: BaseException | None = error
+    while cause is not None:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return Unreadable("failed", "the site's certificate is not trusted", transient=True)
+        cause = cause.__cause__ or cause.__context__
+    if isinstance(error, httpcore.ConnectError):
+        return Unreadable("failed", "could not connect", transient=True)
+    return _Dropped("failed", "the connection broke", transient=True)

@@ -1,0 +1,100 @@
+"""The private-address guard: which addresses a host name may be reached at."""
+
+import asyncio
+import socket
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from claimwiki.capture.failure import Unreadable
+
+Resolver = Callable[[str], Sequence[str]]
+"""Gives the addresses of a host name, or raises OSError."""
+
+Address = IPv4Address | IPv6Address
+
+PRIVATE = "private address"
+_NAT64 = ip_network("64:ff9b::/96")
+_GLOBAL_UNICAST = ip_network("2000::/3")
+_PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # Python before 3.11.10 calls most of it global.
+
+
+def system_resolver(host: str) -> list[str]:
+    found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+def literal_address(host: str) -> Address | None:
+    """The address that `host` spells, also as `2130706433`, `0x7f.1` or `0177.0.0.1`."""
+    try:
+        return ip_address(host)
+    except ValueError:
+        pass
+    try:
+        return IPv4Address(socket.inet_aton(host.rstrip(".")))
+    except (OSError, ValueError):
+        return None
+
+
+def is_public(address: Address) -> bool:
+    if isinstance(address, IPv4Address):
+        return address.is_global and not (address.is_multicast or address in _PROTOCOL_ASSIGNMENTS)
+    if address in _NAT64:
+        return is_public(IPv4Address(int(address) & 0xFFFFFFFF))
+    if carried := address.ipv4_mapped or address.sixtofour:
+        return is_public(carried)
+    return address.is_global and address in _GLOBAL_UNICAST
+
+
+def is_loopback(host: str) -> bool:
+    address = literal_address(host)
+    return address.is_loopback if address else f".{host.rstrip('.')}".endswith(".localhost")
+
+
+class Guard:
+    """Looks each name up once. Callers connect to the addresses it gives, never to the name."""
+
+    def __init__(self, resolver: Resolver, *, allow_private: bool) -> None:
+        self.allow_private = allow_private
+        self._resolver = resolver
+        self._known: dict[str, list[Address]] = {}
+
+    async def addresses(self, host: str) -> list[str]:
+        """Raises `Unreadable` if any of the host's addresses is private and that is not allowed."""
+        if self.allow_private:
+            return [str(address) for address in await self._look_up(host)]
+        if await self.is_private(host):
+            raise Unreadable("skipped", PRIVATE)
+        return [str(address) for address in await self._look_up(host)]
+
+    async def is_private(self, host: str) -> bool:
+        """Raises `Unreadable` if the name cannot be looked up."""
+        return is_loopback(host) or not all(map(is_public, await self._look_up(host)))
+
+    async def _look_up(self, host: str) -> list[Address]:
+        if address := literal_address(host):
+            return [address]
+        if host not in self._known:
+            try:
+                found = [ip_address(text) for text in await self._in_background(host)]
+            except (OSError, ValueError):
+                found = []
+            if not found:
+                raise Unreadable("failed", "host name not found", transient=True)
+            self._known.setdefault(host, found)
+        return self._known[host]
+
+    def _in_background(self, host: str) -> asyncio.Future[Sequence[str]]:
+        # A lookup cannot be interrupted, so it gets a thread that nobody waits for at exit.
+        answer: Future[Sequence[str]] = Future()
+
+        def look_up() -> None:
+            if answer.set_running_or_notify_cancel():
+                try:
+                    answer.set_result(self._resolver(host))
+                except Exception as error:
+                    answer.set_exception(error)
+
+        threading.Thread(target=look_up, daemon=True).start()
+        return asyncio.wrap_future(answer)

@@ -1,0 +1,126 @@
+"""What a server answered, read within the limit on size."""
+
+import zlib
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+
+import httpx
+
+from claimwiki.base.files import MEGABYTE
+from claimwiki.capture.failure import Unreadable
+from claimwiki.capture.sources import Redirect, Status
+
+GZIP = b"\x1f\x8b"
+PASSING = frozenset({408, 425, 429, 500, 502, 503, 504})
+"""Statuses after which another try may succeed."""
+
+_REFUSALS: dict[int, tuple[Status, str]] = {
+    401: ("blocked", "login required"),
+    402: ("blocked", "payment required"),
+    403: ("blocked", "access denied"),
+    404: ("gone", "not found"),
+    407: ("failed", "the proxy wants a login"),
+    410: ("gone", "removed"),
+    429: ("failed", "too many requests"),
+    451: ("blocked", "unavailable for legal reasons"),
+    511: ("failed", "the network wants a login"),
+    999: ("blocked", "access denied"),
+}
+
+
+@dataclass
+class Reply:
+    url: httpx.URL
+    status: int
+    headers: httpx.Headers
+    body: bytes
+    redirects: list[Redirect] = field(default_factory=list)
+
+    @property
+    def location(self) -> str | None:
+        moved = self.status in (301, 302, 303, 307, 308)
+        return next(iter(self.headers.get_list("location")), None) if moved else None
+
+    @property
+    def retry_after(self) -> float | None:
+        """The seconds that the server asks us to stay away."""
+        value: str = self.headers.get("retry-after", "").strip()
+        if value.isascii() and value.isdigit():
+            return float(value)
+        moment = http_date(value)
+        return max(0, (moment - datetime.now(UTC)).total_seconds()) if moment else None
+
+    def refusal(self) -> Unreadable | None:
+        """What the status says, unless it says that the body is the page."""
+        if self.headers.get("cf-mitigated") == "challenge" or "x-amzn-waf-action" in self.headers:
+            return Unreadable("blocked", "captcha or bot check")
+        if 200 <= self.status < 300 and self.status != HTTPStatus.PARTIAL_CONTENT:
+            return None
+        usual = "server error" if self.status >= 500 else "unexpected reply"
+        status, words = _REFUSALS.get(self.status, ("failed", usual))
+        transient = status == "failed" and (self.status in (*PASSING, 407) or self.status >= 500)
+        return Unreadable(status, f"{words} (HTTP {self.status})", transient)
+
+
+def http_date(value: str) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(value)
+    except (ValueError, OverflowError):
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def too_large(limit: int) -> Unreadable:
+    return Unreadable("failed", f"larger than {limit / MEGABYTE:g} MB")
+
+
+async def read_body(response: httpx.Response, limit: int, *, cut: bool) -> bytes:
+    """The decompressed body. One over `limit` bytes is `cut` there, or else refused."""
+    declared = response.headers.get("content-length", "")
+    if not cut and declared.isascii() and declared.isdigit() and int(declared) > limit:
+        raise too_large(limit)
+    received = bytearray()
+    async for chunk in response.aiter_raw():
+        received += chunk
+        if len(received) > limit:
+            break
+    body = bytes(received)
+    if len(body) <= limit:
+        body = decompress(body, response.headers.get("content-encoding", ""), limit)
+    if len(body) > limit and not cut:
+        raise too_large(limit)
+    return body[:limit]
+
+
+def decompress(body: bytes, encoding: str, limit: int) -> bytes:
+    """At most `limit + 1` bytes. The bytes decide, since servers mislabel gzip in both ways."""
+    encoding = encoding.strip().lower()
+    if body and encoding in ("br", "zstd", "compress"):
+        raise Unreadable("failed", "sent in a compression that was not asked for")
+    try:
+        if encoding == "deflate" and body and not body.startswith(GZIP):
+            wrapped = body[0] & 0x0F == zlib.DEFLATED and int.from_bytes(body[:2]) % 31 == 0
+            return _inflate(body, zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS, limit)
+        for _layer in range(2):
+            if body.startswith(GZIP) and len(body) <= limit:
+                body = _inflate(body, zlib.MAX_WBITS | 16, limit)
+    except zlib.error:
+        raise Unreadable("failed", "the compressed page is damaged", transient=True) from None
+    return body
+
+
+def _inflate(data: bytes, window: int, limit: int) -> bytes:
+    parts: list[bytes] = []
+    room = limit + 1
+    for _member in range(1000):
+        stream = zlib.decompressobj(window)
+        parts.append(stream.decompress(data, room))
+        room -= len(parts[-1])
+        data = stream.unused_data
+        if not room or (stream.eof and not data.startswith(GZIP)):
+            return b"".join(parts)
+        if not stream.eof:
+            break
+    raise zlib.error

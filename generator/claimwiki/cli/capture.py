@@ -1,0 +1,141 @@
+"""`fetch`, `source add` and `source export`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from claimwiki.base.text import count, shorten
+from claimwiki.cli.command import command
+from claimwiki.cli.fetch_options import fetch_options
+from claimwiki.cli.selection import selection_options
+from claimwiki.cli.session import Session, table
+
+if TYPE_CHECKING:
+    from claimwiki.flow.fetching import Fetched, FetchResult
+    from claimwiki.library.models import Selection
+
+SHOWN = 20
+
+
+@command(
+    "fetch",
+    example="claimwiki fetch\nclaimwiki fetch https://tides.example/neap --render --wayback",
+)
+@click.argument("urls", nargs=-1, metavar="[URL]...")
+@click.option(
+    "--from",
+    "from_path",
+    type=Path,
+    metavar="PATH",
+    help="Fetch the URLs in a bookmark file or list, without importing it.",
+)
+@selection_options
+@click.option("--retry", is_flag=True, help="Ask again for every page that could not be read.")
+@click.option("--refresh", is_flag=True, help="Ask again for every page, captured or not.")
+@click.option("--render", is_flag=True, help="Open pages that need JavaScript in a browser.")
+@click.option("--reader", metavar="NAME", help="Have this service read the pages.")
+@click.option("--wayback", is_flag=True, help="Look for unreadable pages in the Wayback Machine.")
+@fetch_options
+def fetch(
+    session: Session,
+    urls: tuple[str, ...],
+    from_path: Path | None,
+    selection: Selection,
+    retry: bool,
+    refresh: bool,
+    render: bool,
+    reader: str | None,
+    wayback: bool,
+    fetch_flags: dict[str, object],
+) -> None:
+    """Archive pages and extract their text: the URLs given, or every bookmark not yet captured.
+
+    A page that cannot be read is a result, not an error. Running again fetches only what is left.
+    """
+    from claimwiki.capture.settings import FetchSettings
+    from claimwiki.flow import fetching
+
+    settings = FetchSettings.load(session.wiki, **fetch_flags)
+    with session.progress("Fetching") as progress:
+        result = fetching.fetch(
+            session.wiki,
+            urls=urls,
+            from_path=from_path,
+            selection=selection,
+            settings=settings,
+            retry=retry,
+            refresh=refresh,
+            render=render,
+            reader=reader,
+            wayback=wayback,
+            progress=progress,
+        )
+    session.show(result, lambda: _describe(result))
+
+
+@command("source add", example="claimwiki source add saved.html --url https://tides.example/neap")
+@click.argument("file", type=Path)
+@click.option("--url", required=True, metavar="URL", help="The address that it was saved from.")
+@click.option("--retrieved", metavar="DATE", help="When it was saved. Default: now.")
+def add(session: Session, file: Path, url: str, retrieved: str | None) -> None:
+    """Capture a page that you saved: HTML, MHTML, PDF, Markdown or plain text."""
+    from claimwiki.base.files import MEGABYTE, read_input
+    from claimwiki.capture.saved import add_saved
+    from claimwiki.capture.settings import FetchSettings
+    from claimwiki.flow.fetching import Fetched
+
+    data = read_input(file, int(FetchSettings.load(session.wiki).max_megabytes * MEGABYTE))
+    added = Fetched.of(add_saved(session.wiki, data, url, name=file.name, retrieved=retrieved))
+    after = (
+        f"Read it with `claimwiki source show {added.source}`."
+        if added.status == "ok"
+        else "It cannot be quoted. Save the page again once its text shows, or print it to PDF."
+    )
+    session.show(added, [*table([_row(added)]), after])
+
+
+def _describe(result: FetchResult) -> Iterator[str]:
+    if not result.items:
+        yield "Nothing to fetch. Name a URL, or add bookmarks with `claimwiki import FILE`."
+        return
+    unread = [item for item in result.items if item.status != "ok"]
+    shown = result.items if result.total <= SHOWN else unread
+    yield from table(map(_row, shown[:SHOWN]))
+    if len(shown) > SHOWN:
+        yield f"… and {len(shown) - SHOWN:,} more: `claimwiki source list` has them all."
+    counts = ", ".join(f"{n:,} {status}" for status, n in result.counts.items() if n)
+    earlier = f" ({result.reused:,} known from before)" if result.reused else ""
+    yield f"{count(result.total, 'URL')}: {counts}{earlier}."
+    yield from advice(unread)
+    if result.counts["ok"]:
+        yield "Next: `claimwiki draft`."
+
+
+def advice(unread: list[Fetched]) -> Iterator[str]:
+    """What may get past each kind of failure that occurred."""
+    statuses = {item.status for item in unread}
+    reasons = " ".join(item.reason or "" for item in unread)
+    if "private address" in reasons:
+        yield "To fetch private addresses, add --allow-private."
+    if "JavaScript" in reasons:
+        yield "To open pages that need JavaScript in a browser, add --render."
+    if statuses & {"gone", "failed"}:
+        yield "To look for archived copies of dead pages, add --wayback."
+    if statuses & {"blocked", "empty"}:
+        yield "To capture a page that you can see, save it: `claimwiki source add FILE --url URL`."
+    if any(item.reused for item in unread):
+        yield "To ask again for pages that could not be read before, add --retry."
+
+
+def _row(item: Fetched) -> tuple[str, str, str, str]:
+    notes = [
+        item.reason or shorten(item.title, 50),
+        f"[archived {item.archived[:10]}]" if item.archived else "",
+        f"[{item.via}]" if item.via != "direct" and not item.archived else "",
+        "[cut off]" if item.truncated else "",
+    ]
+    return item.status, item.source, shorten(item.url, 60), " ".join(notes)
