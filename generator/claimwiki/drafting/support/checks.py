@@ -1,32 +1,42 @@
 """Warnings that a claim says more than its quotes, and a score that ranks claims by risk."""
 
+import math
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from claimwiki.base.results import Model, Progress, no_progress
-from claimwiki.base.text import shorten
-from claimwiki.drafting.support import negation, units
+from claimwiki.base.text import has_cjk, shorten
+from claimwiki.drafting.support import negation, strength, units
 from claimwiki.drafting.support.dates import Date, is_given, take_dates
 from claimwiki.drafting.support.names import missing_names
 from claimwiki.drafting.support.quantities import Quantity, gives, take_quantities
 from claimwiki.drafting.support.settings import DEFAULT_MODEL
-from claimwiki.drafting.support.words import content_terms, plain
+from claimwiki.drafting.support.words import Overlap, overlap, plain
 
 Code = Literal[
-    "number", "unit", "date", "name", "negation", "low_overlap", "other_language", "not_entailed"
+    "number",
+    "unit",
+    "date",
+    "name",
+    "negation",
+    "overstated",
+    "low_overlap",
+    "other_language",
+    "not_entailed",
 ]
 Pair = tuple[str, Sequence[str]]
 """A claim's text, and its quotes."""
 
 LOW_OVERLAP = 0.5
-_PENALTIES: dict[Code, float] = {
-    "number": 0.5,
-    "unit": 0.5,
-    "date": 0.5,
-    "negation": 0.5,
-    "name": 0.8,
-}
+LOW_ENTAILMENT = 0.5
+
+# The score is a logistic function of these round weights. docs/support-warnings.md has the method.
+_START = -1.75
+_WORDS, _WORD_PAIRS, _FIGURES_FOUND = 2.0, 1.0, 1.0
+_FIGURE_CODES: set[Code] = {"number", "unit", "date"}
+_FIGURE_PENALTY = 1.5
+_PENALTIES: dict[Code, float] = {"negation": 1.5, "overstated": 0.75, "name": 0.25}
 
 
 class SupportWarning(Model):
@@ -73,22 +83,40 @@ def _read(text: str) -> _Reading:
 
 def _compare(claim_text: str, quotes: Sequence[str]) -> Assessment:
     text, quoted_texts = plain(claim_text), [plain(quote) for quote in quotes]
-    if text in quoted_texts:
+    if _bare(text) in map(_bare, quoted_texts):
         return Assessment(score=1, warnings=[])
     claim, quoted = _read(text), _read(" | ".join(quoted_texts))
-    found = [*_figure_warnings(claim, quoted), *_word_warnings(claim, quoted)]
-    score = _overlap(claim, quoted)
-    if score < LOW_OVERLAP:
-        message = f"Only {score:.0%} of the claim's main words are in its quotes."
+    shared = overlap(claim.words, quoted.text)
+    found = list(_figure_warnings(claim, quoted))
+    if shared.words < LOW_OVERLAP and _differ_in_language(claim.text, quoted.text):
+        message = "The quotes are in another language, so only numbers and dates were compared."
+        found.append(SupportWarning(code="other_language", message=message))
+        shared = Overlap(words=0.5, weighted=0.5, pairs=0.5)
+    else:
+        found += _word_warnings(claim, quoted)
+    if shared.words < LOW_OVERLAP:
+        message = f"Only {shared.words:.0%} of the claim's main words are in its quotes."
         found.append(SupportWarning(code="low_overlap", message=message))
-    for code in {warning.code for warning in found}:
-        score *= _PENALTIES.get(code, 1)
-    return Assessment(score=round(score, 4), warnings=list(dict.fromkeys(found)))
+    score = _score(claim, shared, {warning.code for warning in found})
+    return Assessment(score=score, warnings=list(dict.fromkeys(found)))
 
 
-def _overlap(claim: _Reading, quoted: _Reading) -> float:
-    terms = set(content_terms(claim.words))
-    return len(terms & set(content_terms(quoted.text))) / len(terms) if terms else 1
+def _bare(text: str) -> str:
+    return text.rstrip(".。")
+
+
+def _differ_in_language(claim: str, quoted: str) -> bool:
+    return bool(quoted) and has_cjk(claim) != has_cjk(quoted)
+
+
+def _score(claim: _Reading, shared: Overlap, codes: set[Code]) -> float:
+    odds = _START + _WORDS * shared.weighted + _WORD_PAIRS * shared.pairs
+    if codes & _FIGURE_CODES:
+        odds -= _FIGURE_PENALTY
+    elif claim.dates or any(quantity.is_firm for quantity in claim.quantities):
+        odds += _FIGURES_FOUND
+    odds -= sum(penalty for code, penalty in _PENALTIES.items() if code in codes)
+    return round(1 / (1 + math.exp(-odds)), 4)
 
 
 def _lacking(code: Code, what: str, written: str) -> SupportWarning:
@@ -112,15 +140,19 @@ def _quantity_warning(
     claimed: Quantity, numbers: list[Quantity], quoted: str
 ) -> Iterator[SupportWarning]:
     same = [number for number in numbers if gives(number, claimed)]
-    found_units = {number.unit for number in same}
     if not same and claimed.year:
         yield _lacking("date", "give the date", claimed.written)
     elif not same:
         yield _lacking("number", "give the number", claimed.written)
-    elif claimed.unit and claimed.unit not in found_units:
-        if None not in found_units or not units.mentions(quoted, claimed.unit):
-            message = f"The claim has “{claimed.written}”, but the quotes “{same[0].written}”."
-            yield SupportWarning(code="unit", message=message)
+    elif claimed.unit and not _has_unit(claimed.unit, same, quoted):
+        message = f"The claim has “{claimed.written}” where the quotes have “{same[0].written}”."
+        yield SupportWarning(code="unit", message=message)
+
+
+def _has_unit(unit: str, numbers: list[Quantity], quoted: str) -> bool:
+    """A bare number may take its unit from elsewhere: `5 to 10 kg`, or the head of a table."""
+    given = {number.unit for number in numbers}
+    return unit in given or (None in given and units.mentions(quoted, unit))
 
 
 def _word_warnings(claim: _Reading, quoted: _Reading) -> Iterator[SupportWarning]:
@@ -132,3 +164,9 @@ def _word_warnings(claim: _Reading, quoted: _Reading) -> Iterator[SupportWarning
     elif word := negation.dropped_negation(claim.words, quoted.words):
         message = f"The quotes deny something (“{word}”) that the claim affirms."
         yield SupportWarning(code="negation", message=message)
+    if word := strength.added_absolute(claim.words, quoted.text):
+        message = f"The claim says “{word}”, and the quotes do not."
+        yield SupportWarning(code="overstated", message=message)
+    if word := strength.dropped_hedge(claim.words, quoted.words):
+        message = f"The quotes say “{word}”, and the claim does not."
+        yield SupportWarning(code="overstated", message=message)

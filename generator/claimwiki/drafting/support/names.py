@@ -36,12 +36,11 @@ class _Known:
         self.words |= {fold(word.replace(".", "")) for word in re.findall(r"(?:\w\.){2,}", quoted)}
         self.stems = {stem(word) for word in self.words}
         self.names = list(_capitalised(quoted))
+        self.acronyms = set(re.findall(r"[A-Z]{2,}", quoted.replace(".", "")))
 
     def has(self, name: list[str]) -> bool:
-        absent = [word for word in name if len(word) > 1 and not self._has_word(word)]
-        if not absent or (len(name) > 1 and fold(_initials(name)) in self.words - FUNCTION_WORDS):
-            return True
-        if any(_initials(name) == "".join(other) for other in self.names):
+        absent = [word for word in name if word[1:] and word != "of" and not self._has_word(word)]
+        if not absent or (len(name) > 1 and _initials(name) in self.acronyms):
             return True
         # "Ada Lovelace" may be quoted as "Lovelace", but not as "Ralph Lovelace".
         return name[-1] not in absent and not any(
@@ -67,7 +66,7 @@ def _same_root(one: str, other: str) -> bool:
 
 
 def _initials(name: list[str]) -> str:
-    return "".join(word[0] for word in name)
+    return "".join(word[0] for word in name if word != "of")
 
 
 def _capitalised(text: str) -> Iterator[list[str]]:
@@ -81,13 +80,17 @@ def _capitalised(text: str) -> Iterator[list[str]]:
             is_name = in_chinese or _looks_like_name(word[0], opens_sentence=at == 0)
             gap = sentence[reached : word.start()].strip(" .-")
             if run and (gap or not (is_name or word[0] == "of")):
-                yield run
+                yield _without_last_of(run)
                 run = []
-            if is_name:
+            if is_name or run:
                 run.append(word[0])
             reached = word.end()
         if run:
-            yield run
+            yield _without_last_of(run)
+
+
+def _without_last_of(run: list[str]) -> list[str]:
+    return run[:-1] if run[1:] and run[-1] == "of" else run
 
 
 def _looks_like_name(word: str, *, opens_sentence: bool) -> bool:

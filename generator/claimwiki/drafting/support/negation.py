@@ -19,7 +19,8 @@ _IMPLIED = re.compile(
 )
 _CLAUSE_END = re.compile(r"[,;:.!?](?!\w)|[，；：。！？|]|\b(?:but|whereas|although)\b|但")
 _FILLER = re.compile(
-    r"^\W*(?:(?:true|the case|longer|always|currently|necessarily)\b|[会能可以再要得应用需必]+(?=\w))"
+    r"^\W*(?:(?:true|the case|longer|always|currently|necessarily)\b"
+    r"|[会能可以再要得应用需必]+(?=\w))"
 )
 
 

@@ -52,8 +52,8 @@ _UNDER_100 = rf"(?:(?:{_TENS.replace(' ', '|')})[ -](?:{_ONES})|{'|'.join(_WORDS
 
 NUMBER = (
     rf"(?:{DIGITS}(?: ?(?:{_SCALE_NOT_UNIT})+(?:{DIGITS}(?:{_SCALE_NOT_UNIT})+){{0,3}}"
-    rf"|(?i:[ -]?{_SCALE_WORD}\b){{1,2}})?"
-    rf"|(?i:\b(?:{_UNDER_100}|a(?= {_SCALE_WORD}\b))"
+    rf"|(?ai:[ -]?{_SCALE_WORD}\b){{1,2}})?"
+    rf"|(?ai:\b(?:{_UNDER_100}|a(?= {_SCALE_WORD}\b))"
     rf"(?:[ -]{_SCALE_WORD}\b(?:(?: and)? {_UNDER_100})?){{0,6}})"
     rf"|(?:{CHINESE_DIGIT}|{_SCALE_NOT_UNIT}){{1,24}}"
     rf"(?:[点點]{CHINESE_DIGIT}+(?![十点點])[万萬亿億]*)?)"

@@ -2,20 +2,23 @@
 
 import re
 import unicodedata
+from itertools import pairwise
+from typing import NamedTuple
 
 from claimwiki.base.text import CJK, one_line
 
 _FUNCTION_WORDS = """
     a about above according across after again against all along also although am among an and
     another any are around as at be because been before being below between both but by can cannot
-    could did do does doing done due during each either even every few for from further had has
-    have having he her here hers herself him himself his how however i if in including into is it
-    its itself just let like many may me might more most much must my neither never no none nor not
-    now of off on once one only onto or other others our out over own per s same several shall she
-    should since so some still such t than that the their them themselves then there therefore
-    these they this those though through throughout thus to too toward towards under unless until
-    up upon us very via was we well were what when where whereas whether which while who whom whose
-    why will with within without would yet you your
+    could despite did do does doing done due during each either even every few for from further had
+    has have having he her here hers herself him himself his how however i if in including instead
+    into is it its itself just let like many may me meanwhile might more moreover most much must my
+    neither never no none nor not now of off on once one only onto or other others otherwise our
+    out over own per s same several shall she should since so some still such t than that the their
+    them themselves then there therefore these they this those though through throughout thus to
+    today together too toward towards under unless until up upon us very via was we well were what
+    when where whereas whether which while who whom whose why will with within without would yet
+    you your
 """
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 FUNCTION_CHARACTERS = "的了是在和与及或也都就而被把这那该其之于对从为着过它他她们我你很将并且个吗呢"
@@ -60,3 +63,26 @@ def content_terms(text: str) -> list[str]:
         elif term[0].lower() not in FUNCTION_WORDS:
             found.append(stem(term[0]))
     return found
+
+
+class Overlap(NamedTuple):
+    """Shares of a claim that its quotes have too, each from 0 to 1."""
+
+    words: float
+    weighted: float
+    """Later words count for more: a sentence opens with its topic, which a quote may call "it"."""
+    pairs: float
+    """Of neighbouring words, those that are neighbours in the quotes as well."""
+
+
+def overlap(claim: str, quoted: str) -> Overlap:
+    ours, theirs = content_terms(claim), content_terms(quoted)
+    if not ours:
+        return Overlap(1, 1, 1)
+    known = set(theirs)
+    words = len(known & set(ours)) / len(set(ours))
+    places = range(1, len(ours) + 1)
+    weighted = sum(at for at, term in zip(places, ours, strict=True) if term in known) / sum(places)
+    pairs = set(map(frozenset, pairwise(ours)))
+    found = pairs & set(map(frozenset, pairwise(theirs)))
+    return Overlap(words, weighted, len(found) / len(pairs) if pairs else words)
