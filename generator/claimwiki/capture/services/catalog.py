@@ -9,7 +9,8 @@ from claimwiki.capture.services.adapter import Service
 from claimwiki.capture.services.settings import ServiceSettings
 
 SERVICES = {
-    module.SERVICE.name: module.SERVICE for module in (exa, parallel, tavily, searxng, jina)
+    service.name: service
+    for service in (exa.SERVICE, parallel.SERVICE, tavily.SERVICE, searxng.SERVICE, jina.SERVICE)
 }
 SEARCHERS = {name: service for name, service in SERVICES.items() if service.search}
 READERS = {name: service for name, service in SERVICES.items() if service.read}
