@@ -77,6 +77,22 @@ class RedactionEntry(_Entry):
     reason: str
 
 
-Entry = Annotated[
-    RevisionEntry | NoticeEntry | WithdrawalEntry | RedactionEntry, Field(discriminator="type")
-]
+class KeyChangeEntry(_Entry):
+    """Hands the log to a new key. Both keys sign the change and the log before it."""
+
+    type: Literal["key_change"] = "key_change"
+    old_key: str
+    new_key: str
+    old_signature: str
+    new_signature: str
+
+
+class HeartbeatEntry(_Entry):
+    """Says only that the log was alive at this time, for readers who set a maximum age."""
+
+    type: Literal["heartbeat"] = "heartbeat"
+
+
+PageEntry = RevisionEntry | NoticeEntry | WithdrawalEntry | RedactionEntry
+
+Entry = Annotated[PageEntry | KeyChangeEntry | HeartbeatEntry, Field(discriminator="type")]

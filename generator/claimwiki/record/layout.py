@@ -1,0 +1,58 @@
+"""Where things are in content/, and the refusals for a record that is not as it should be."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki_verify.faults import Fault
+from claimwiki_verify.formats import NewerFormat
+
+ENTRIES = "log/entries.jsonl"
+CHECKPOINT = "log/checkpoint"
+KEY = "log/key"
+CONFLICT_MARKER = b"<<<<<<< "
+
+
+def revision_file(page: str, number: int, suffix: str = "json") -> str:
+    return f"pages/{page}/{number}.{suffix}"
+
+
+def source_file(text_sha256: str) -> str:
+    return f"sources/{text_sha256}.txt"
+
+
+def read(path: Path) -> bytes:
+    """A file that the record must have. Raises `damaged_record` or `diverged_record`."""
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        raise damaged(path, "is missing") from None
+    if data.startswith(CONFLICT_MARKER) or b"\n" + CONFLICT_MARKER in data:
+        raise ClaimwikiError(
+            "diverged_record",
+            f"{path} holds git conflict markers: two clones both added to the record.",
+            "Do not merge it by hand. Run `claimwiki record resolve`, which keeps one history "
+            "and brings the other's pages over as drafts.",
+        )
+    return data
+
+
+def damaged(path: Path, problem: str) -> ClaimwikiError:
+    return ClaimwikiError(
+        "damaged_record",
+        f"The record is damaged: {path} {problem}.",
+        "Run `claimwiki verify` to see all that is wrong, and restore it from git or a backup.",
+    )
+
+
+@contextmanager
+def parsing(path: Path) -> Iterator[None]:
+    """Turn the verifier's faults in this file into `damaged_record` or `newer_format`."""
+    try:
+        yield
+    except NewerFormat:
+        message = f"{path} was written by a newer claimwiki."
+        raise ClaimwikiError("newer_format", message, "Upgrade. Nothing was changed.") from None
+    except Fault as fault:
+        raise damaged(path, str(fault)) from None

@@ -1,0 +1,132 @@
+"""Bringing content/ back to exactly what its checkpoint covers, after a write was cut short."""
+
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+from claimwiki.base import clock
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.files import write_atomic
+from claimwiki.base.wiki import Wiki
+from claimwiki.record import keys, layout, tip
+from claimwiki.record.locking import locked
+from claimwiki.record.log import extends
+from claimwiki.record.reader import Record
+from claimwiki_verify import formats
+from claimwiki_verify.faults import Fault
+from claimwiki_verify.files import is_litter
+from claimwiki_verify.notes import Checkpoint
+
+
+def marker(wiki: Wiki) -> Path:
+    """Exists from before a write's first change until after its last."""
+    return wiki.private / "record" / "writing"
+
+
+def last_signed(wiki: Wiki) -> Path:
+    """The last checkpoint that was signed in this clone."""
+    return wiki.private / "record" / "last-signed"
+
+
+def recover(wiki: Wiki) -> list[str]:
+    """Finish or undo a write that this clone began and did not end. Needs no key.
+
+    It touches nothing otherwise, so it cannot hide someone's tampering from the verifier.
+    """
+    if not marker(wiki).exists():
+        return []
+    with locked(wiki):
+        return tidy(wiki) if marker(wiki).exists() else []
+
+
+def tidy(wiki: Wiki) -> list[str]:
+    """Set aside what is beyond the checkpoint, and finish what it calls for. Says what was done."""
+    with locked(wiki):
+        record = Record(wiki.content)
+        done = [*_set_aside(wiki, record), *_finish_rotation(wiki, record)]
+        if not (attributes := wiki.content / ".gitattributes").exists():
+            write_atomic(attributes, formats.GITATTRIBUTES)
+        tip.forget(wiki)
+        marker(wiki).unlink(missing_ok=True)
+        return done
+
+
+def strays(record: Record) -> list[str]:
+    """The files in content/ that the log does not call for."""
+    wanted = record.files()
+    found = []
+    for folder, folders, names in os.walk(record.content):
+        folders[:] = [name for name in folders if name != ".git"]
+        inside = Path(folder).relative_to(record.content).as_posix()
+        paths = (f"{inside}/{name}".removeprefix("./") for name in names)
+        found += [path for path in paths if path not in wanted and not is_litter(path)]
+    return sorted(found)
+
+
+def refuse_fork(wiki: Wiki) -> None:
+    """A key must never sign two histories. Raises `diverged_record` if the next write would."""
+    try:
+        signed = Checkpoint.parse(last_signed(wiki).read_bytes())
+    except (FileNotFoundError, Fault):
+        return
+    log = Record(wiki.content).log
+    if extends(log.lines, signed) or signed.origin != log.key.name:
+        return
+    if extends([*log.lines, *log.beyond.split(b"\n")], signed):
+        last_signed(wiki).unlink()  # Only the checkpoint was lost, so this was never published.
+        return
+    raise ClaimwikiError(
+        "diverged_record",
+        f"This clone once signed a log of {signed.size} entries that content/ does not continue: "
+        "it was put back to an older state, or replaced by another clone's.",
+        "Restore the newer content/ from git. To go on from this one instead, run "
+        "`claimwiki record resolve`.",
+    )
+
+
+def aside_folder(wiki: Wiki) -> Path:
+    """A new place for things taken out of content/. It is made when something is put there."""
+    return wiki.private / "set-aside" / f"{clock.now().replace(':', '')}-{secrets.token_hex(3)}"
+
+
+def _set_aside(wiki: Wiki, record: Record) -> list[str]:
+    aside, done = aside_folder(wiki), []
+    redacted = {
+        layout.revision_file(page, number, suffix)
+        for page, history in record.pages.items()
+        for number in history.redacted
+        for suffix in ("json", "md")
+    }
+    if record.log.beyond:
+        write_atomic(aside / layout.ENTRIES, record.log.beyond)
+        with record.log.path.open("r+b") as entries:
+            entries.truncate(len(record.log.to_bytes()))
+            os.fsync(entries.fileno())
+        done.append(f"Moved log entries beyond the checkpoint to {aside}.")
+    for name in strays(record):
+        path = wiki.content / name
+        if name in redacted:
+            path.unlink()
+            done.append(f"Removed the redacted file {name}.")
+        else:
+            (aside / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(path, aside / name)
+            done.append(f"Moved {name} to {aside}.")
+        if path.parent != wiki.content and not any(path.parent.iterdir()):
+            path.parent.rmdir()
+    return done
+
+
+def _finish_rotation(wiki: Wiki, record: Record) -> list[str]:
+    done = []
+    if (wiki.content / layout.KEY).read_bytes() != record.read(layout.KEY):
+        write_atomic(wiki.content / layout.KEY, record.read(layout.KEY))
+        done.append(f"Wrote the log's current key to {layout.KEY}.")
+    if keys.next_file(wiki).is_file():
+        new = keys.Signer.read(keys.next_file(wiki))
+        if new.key == record.log.key:
+            keys.install(wiki, new)
+            done.append("Installed the new signing key.")
+        keys.next_file(wiki).unlink()
+    return done

@@ -1,0 +1,219 @@
+"""Adding to the record. A write goes files, entries, checkpoint, each synced, under one lock."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from claimwiki.base import clock
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.files import sync_folder, write_atomic
+from claimwiki.base.ids import sha256
+from claimwiki.base.wiki import Wiki
+from claimwiki.record import admission, keys, layout, markdown, recovery, tip
+from claimwiki.record.entries import (
+    Approval,
+    Approver,
+    Entry,
+    HeartbeatEntry,
+    Notice,
+    NoticeEntry,
+    RevisionEntry,
+)
+from claimwiki.record.history import Head
+from claimwiki.record.locking import locked
+from claimwiki.record.notices import subject
+from claimwiki.record.reader import unknown_page
+from claimwiki_verify import formats
+from claimwiki_verify.files import is_litter
+from claimwiki_verify.merkle import Frontier
+
+_NEW_LOG = ".log.new"
+
+
+def create(wiki: Wiki) -> str:
+    """Start an empty record under a new key, and return its verifier key."""
+    refuse_occupied(wiki)
+    with locked(wiki):
+        refuse_occupied(wiki)
+        signer = keys.Signer.generate()
+        keys.install(wiki, signer)
+        write_atomic(wiki.content / ".gitattributes", formats.GITATTRIBUTES)
+        new = wiki.content / _NEW_LOG
+        shutil.rmtree(new, ignore_errors=True)
+        write_atomic(new / "key", f"{signer.key}\n".encode())
+        write_atomic(new / "entries.jsonl", b"")
+        write_atomic(new / "checkpoint", signer.checkpoint(Frontier()))
+        new.rename(wiki.content / "log")
+        sync_folder(wiki.content)
+        return str(signer.key)
+
+
+def refuse_occupied(wiki: Wiki) -> None:
+    """Raises `wiki_exists`, or `folder_in_use` when content/ holds something else."""
+    if (wiki.content / "log").exists():
+        hint = "Use it as it is, or name another folder."
+        raise ClaimwikiError("wiki_exists", f"{wiki.root} is already a wiki.", hint)
+    names = [path.name for path in wiki.content.iterdir()] if wiki.content.exists() else []
+    if any(not (is_litter(name) or name == _NEW_LOG or name.endswith(".tmp")) for name in names):
+        message = f"{wiki.content} already holds other files, and a wiki keeps its record there."
+        raise ClaimwikiError("folder_in_use", message, "Name an empty folder for the wiki.")
+
+
+def require_key(wiki: Wiki) -> None:
+    """Raises `missing_key` or `wrong_key` now, rather than after work that could not be signed."""
+    with tip.opened(wiki) as cached:
+        keys.require(wiki, cached.key)
+
+
+@dataclass
+class Write:
+    """The record, locked and tidy, with its key at hand."""
+
+    wiki: Wiki
+    tip: tip.Tip
+    signer: keys.Signer
+    time: str
+
+    def commit(
+        self,
+        entries: Sequence[Entry],
+        files: Mapping[str, bytes] | None = None,
+        *,
+        tidy: bool = False,
+    ) -> None:
+        """Publish `entries` under one checkpoint. `tidy` carries out what they call for."""
+        lines = [admission.entry_line(entry) for entry in entries]
+        tree = self.tip.frontier()
+        for line in lines:
+            tree.append(line)
+        checkpoint = self.signer.checkpoint(tree)
+        content = self.wiki.content
+        try:
+            write_atomic(recovery.marker(self.wiki), b"")
+            self._put(files or {}, lines)
+            write_atomic(content / layout.CHECKPOINT, checkpoint)
+        except BaseException as error:
+            published = (content / layout.CHECKPOINT).read_bytes() == checkpoint
+            if not (published and isinstance(error, OSError)):
+                with suppress(OSError):  # Failing that, the marker has the next command do it.
+                    recovery.tidy(self.wiki)
+                raise
+        # The write is published, so nothing may now report that it failed. The marker stays until
+        # the rest is done, by this command or the next.
+        with suppress(OSError, sqlite3.DatabaseError):
+            write_atomic(recovery.last_signed(self.wiki), checkpoint, sync=False)
+            if not tidy:
+                self.tip.advance(entries, tree, self.signer.key, tidy=True)
+                recovery.marker(self.wiki).unlink()
+
+    def _put(self, files: Mapping[str, bytes], lines: list[bytes]) -> None:
+        content = self.wiki.content
+        for name, data in files.items():
+            write_atomic(content / name, data)
+        if files:  # Their folders may be new.
+            sync_folder(content / "pages")
+            sync_folder(content)
+        with (content / layout.ENTRIES).open("ab") as log:
+            log.write(b"\n".join([*lines, b""]))
+            log.flush()
+            os.fsync(log.fileno())
+
+
+@contextmanager
+def writing(wiki: Wiki) -> Iterator[Write]:
+    """Lock the record for one `commit`. Raises as `require_key` and `recovery.refuse_fork`."""
+    with locked(wiki):
+        with tip.opened(wiki) as cached:
+            signer = keys.require(wiki, cached.key)
+            untouched = cached.is_tidy and not recovery.marker(wiki).exists()
+        if not untouched:
+            recovery.refuse_fork(wiki)
+            recovery.tidy(wiki)
+        with tip.opened(wiki) as cached:
+            yield Write(wiki, cached, signer, clock.now())
+
+
+def append_revisions(
+    wiki: Wiki, drafts: Sequence[bytes], approver: Approver
+) -> list[RevisionEntry]:
+    """Make these drafts revisions, all or none, under one checkpoint.
+
+    Raises `outdated_draft` unless each is its page's next revision, and `invalid_draft` for
+    anything that the verifier would fail.
+    """
+    admission.require_text(approver.by, "--by", "An approval must name who gave it.")
+    if not drafts:
+        return []
+    with writing(wiki) as write:
+        batch = admission.Batch(wiki, write.tip)
+        files, admitted = {}, []
+        for data in drafts:
+            revision = batch.admit(data)
+            rendered = markdown.render(revision).encode()
+            files[layout.revision_file(revision.page, revision.revision)] = data
+            files[layout.revision_file(revision.page, revision.revision, "md")] = rendered
+            links = sorted({link.page for link in revision.links})
+            admitted.append(
+                (revision.page, revision.revision, sha256(data), sha256(rendered), links)
+            )
+        entries = [
+            RevisionEntry(
+                time=write.time,
+                page=page,
+                revision=number,
+                sha256=digest,
+                markdown_sha256=rendered_digest,
+                approval=Approval(**approver.model_dump(), sha256=digest, time=write.time),
+                links={target: _pinned(batch.head(target)) for target in links},
+            )
+            for page, number, digest, rendered_digest, links in admitted
+        ]
+        write.commit(entries, files)
+    return entries
+
+
+def append_notices(wiki: Wiki, notices: Sequence[Notice]) -> list[NoticeEntry]:
+    """Log the notices that change something: new ones, and clearings of open ones.
+
+    The key is needed only if there is one such.
+    """
+    if not notices:
+        return []
+    with tip.opened(wiki) as cached:
+        if not _news(cached, notices):
+            return []
+    with writing(wiki) as write:
+        entries = [
+            NoticeEntry(time=write.time, **notice.model_dump(include=set(Notice.model_fields)))
+            for notice in _news(write.tip, notices)
+        ]
+        if entries:
+            write.commit(entries)
+    return entries
+
+
+def append_heartbeat(wiki: Wiki) -> HeartbeatEntry:
+    with writing(wiki) as write:
+        entry = HeartbeatEntry(time=write.time)
+        write.commit([entry])
+    return entry
+
+
+def _pinned(head: Head | None) -> int | None:
+    return head.revision if head and head.is_current else None
+
+
+def _news(cached: tip.Tip, notices: Sequence[Notice]) -> list[Notice]:
+    is_open: dict[str, bool] = {}
+    news = []
+    for notice in notices:
+        head = cached.head(notice.page)
+        if head is None or not 1 <= notice.revision <= head.revision:
+            raise unknown_page(f"{notice.page}/{notice.revision}")
+        if is_open.get(subject(notice), cached.is_open(notice)) == notice.cleared:
+            is_open[subject(notice)] = not notice.cleared
+            news.append(notice)
+    return news

@@ -1,0 +1,122 @@
+"""What a well-shaped revision must also obey. Each function yields the faults that it finds.
+
+The generator applies the same functions before it signs, so it never writes what would fail here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from claimwiki_verify.faults import brief
+from claimwiki_verify.formats import Json
+from claimwiki_verify.strict import repeated
+
+MAX_CLAIMS = 24
+MAX_OBSERVATIONS = 20
+OBSERVATION_LIMITS = {"excerpt": 8000, "context": 4000, "url": 4000}
+
+
+def spans(section: Json) -> Iterator[Json]:
+    for block in section["blocks"]:
+        if block["type"] == "list":
+            cells = block["items"]
+        elif block["type"] == "table":
+            cells = [cell for row in (block["header"], *block["rows"]) for cell in row]
+        else:
+            cells = [block["spans"]]
+        for cell in cells:
+            yield from cell
+
+
+def format_faults(revision: Json) -> Iterator[str]:
+    """Limits, and ids that are used twice."""
+    if len(revision["claims"]) > MAX_CLAIMS:
+        yield f"has {len(revision['claims'])} claims, and the limit is {MAX_CLAIMS}"
+    for kind in ("claims", "sources", "conflicts", "observations"):
+        if (twice := repeated([item["id"] for item in revision.get(kind, ())])) is not None:
+            yield f"has two {kind} with the id {brief(twice)}"
+    counts: dict[str, int] = {}
+    for seen in revision.get("observations", ()):
+        counts[seen["claim"]] = counts.get(seen["claim"], 0) + 1
+        if counts[seen["claim"]] == MAX_OBSERVATIONS + 1:
+            yield f"claim {brief(seen['claim'])} has more than {MAX_OBSERVATIONS} observations"
+        for key, limit in OBSERVATION_LIMITS.items():
+            if len(seen[key]) > limit:
+                yield f"the {key} of observation {brief(seen['id'])} is over {limit:,} characters"
+
+
+def citation_faults(revision: Json) -> Iterator[str]:
+    """Each marker names a claim, each claim has a quote, each quote an accepted source."""
+    claims = {claim["id"] for claim in revision["claims"]}
+    for section in revision["sections"]:
+        yield from _section_faults(section, claims)
+    yield from _evidence_faults(revision)
+    for conflict in revision["conflicts"]:
+        if conflict["resolution"] is None and not claims.issuperset(conflict["claims"]):
+            yield f"the open conflict {brief(conflict['id'])} is shown without all of its claims"
+    for seen in revision.get("observations", ()):
+        if seen["claim"] not in claims:
+            yield f"observation {brief(seen['id'])} is about a claim that is not on the page"
+
+
+def _section_faults(section: Json, claims: set[str]) -> Iterator[str]:
+    markers: set[str] = set()
+    for span in spans(section):
+        markers.update(span["claims"])
+        for mark in span.get("marks", ()):
+            if not 0 <= mark["start"] <= mark["end"] <= len(span["text"]):
+                yield f"a style reaches outside the sentence {brief(span['text'])}"
+    if not markers:
+        yield f"the section {brief(section['heading'])} cites no claim"
+    for marker in sorted(markers - claims):
+        yield f"the marker {brief(marker)} names no claim"
+
+
+def _evidence_faults(revision: Json) -> Iterator[str]:
+    quoted = set()
+    for claim in revision["claims"]:
+        if not claim["evidence"]:
+            yield f"claim {brief(claim['id'])} has no quote"
+        for evidence in claim["evidence"]:
+            quoted.add(evidence["source"])
+            if not evidence["quote"].strip():
+                yield f"claim {brief(claim['id'])} has a blank quote"
+    for source in revision["sources"]:
+        name, review = source["id"], source["review"]
+        if source["cited"] != (name in quoted):
+            yield f"source {brief(name)} has a `cited` flag that its quotes do not bear out"
+        if name in quoted and (review is None or review["decision"] != "accepted"):
+            yield f"source {brief(name)} is quoted but was not accepted"
+    for name in sorted(quoted.difference(source["id"] for source in revision["sources"])):
+        yield f"a quote names the source {brief(name)}, which is not listed"
+
+
+def quote_faults(claim: Json, evidence: Json, text: str | None) -> Iterator[str]:
+    """A quote fills its span and, given the source's `text`, is that span, in its context."""
+    start, end, before = evidence["start"], evidence["end"], evidence["before"]
+    if start < len(before) or end - start != len(evidence["quote"]):
+        yield f"a quote of claim {brief(claim['id'])} does not fit its span {start}:{end}"
+    elif text is None:
+        return
+    elif not text.startswith(evidence["quote"], start):
+        quoted, found = brief(evidence["quote"]), brief(text[start:end])
+        yield f"claim {brief(claim['id'])} quotes {quoted}, but the source has {found}"
+    elif not (text.endswith(before, 0, start) and text.startswith(evidence["after"], end)):
+        yield f"the context of a quote of claim {brief(claim['id'])} is not the source's"
+
+
+def succession_faults(previous: Json, revision: Json) -> Iterator[str]:
+    """What a page showed against itself cannot vanish without a recorded reason."""
+    conflicts = {conflict["id"]: conflict for conflict in revision["conflicts"]}
+    for old in previous["conflicts"]:
+        if old["resolution"] is None and old["id"] not in conflicts:
+            yield f"drops the open conflict {brief(old['id'])} without a resolution"
+        elif old["resolution"] is None and set(old["claims"]) - set(conflicts[old["id"]]["claims"]):
+            yield f"drops a side of the open conflict {brief(old['id'])}"
+    explained = [
+        gone for gone in revision.get("dropped_observations", ()) if gone["reason"].strip()
+    ]
+    accounted = {item["id"] for item in (*revision.get("observations", ()), *explained)}
+    for old in previous.get("observations", ()):
+        if old["id"] not in accounted:
+            yield f"drops observation {brief(old['id'])} without a reason"
