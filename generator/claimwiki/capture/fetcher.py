@@ -26,10 +26,12 @@ class Ways(Model):
     render: bool = False
     reader: str | None = None
     wayback: bool = False
+    permits: Callable[[str], bool] | None = None
+    """Says which URLs may be asked for. It also judges where each redirect leads."""
 
     @property
     def tries_harder(self) -> bool:
-        return self != Ways()
+        return self.retry or self.render or self.wayback or self.reader is not None
 
 
 def fetch_urls(
@@ -42,6 +44,7 @@ def fetch_urls(
     render: bool = False,
     wayback: bool = False,
     reader: str | None = None,
+    permits: Callable[[str], bool] | None = None,
     progress: Progress = no_progress,
     resolver: Resolver | None = None,
 ) -> list[Source]:
@@ -51,7 +54,7 @@ def fetch_urls(
     the result is that of this attempt: the same source if the text is the same.
     """
     found: dict[str, Source] = {}
-    ways = Ways(refresh=refresh, retry=retry, render=render, wayback=wayback, reader=reader)
+    ways = Ways(refresh=refresh, retry=retry, render=render, wayback=wayback, reader=reader, permits=permits)
 
     def keep(source: Source, _asked: bool) -> None:
         found[identity(source.url)] = source
@@ -97,7 +100,7 @@ def _settled(wiki: Wiki, url: str, ways: Ways) -> Source | None:
         return None
     if capture := sources.captured(wiki, url):
         return capture
-    last = next(sources.history(wiki, url), None)
+    last = sources.last_attempt(wiki, url)
     if last is None or last.status in ("ok", "skipped") or last.transient or ways.tries_harder:
         return None
     return last

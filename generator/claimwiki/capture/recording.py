@@ -38,7 +38,7 @@ def record(wiki: Wiki, url: str, attempt: Attempt, retrieved: str | None = None)
     """Store the attempt. One that only repeats the last capture or failure gives that source."""
     found = attempt.extracted
     text_sha256 = archive.keep_text(wiki, found.text) if attempt.ok else None
-    previous = sources.captured(wiki, url) if attempt.ok else next(sources.history(wiki, url), None)
+    previous = sources.captured(wiki, url) if attempt.ok else sources.last_attempt(wiki, url)
     if previous and retrieved in (None, previous.retrieved):
         was = (previous.status, previous.reason, previous.text_sha256, previous.truncated)
         same = was == (found.status, found.reason, text_sha256, found.truncated)

@@ -25,7 +25,7 @@ def add_saved(
     _require_web(url)
     retrieved = _past_time(retrieved) if retrieved else None
     digest = sha256(data)
-    for known in sources.history(wiki, url):
+    for known in sources.of_url(wiki, url):
         same = (known.via, known.status, known.raw_sha256) == ("saved", "ok", digest)
         held = same and retrieved in (None, known.retrieved) and known.text_sha256
         if held and archive.text_path(wiki, held).is_file():

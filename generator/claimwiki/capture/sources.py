@@ -90,18 +90,22 @@ def latest(wiki: Wiki, url: str) -> Source | None:
     return Source.model_validate_json(row["body"]) if row else None
 
 
-def history(wiki: Wiki, url: str) -> Iterator[Source]:
+def of_url(wiki: Wiki, url: str) -> list[Source]:
     """The URL's captures and failed attempts, newest first."""
     rows = wiki.db.execute(
         "SELECT body FROM sources WHERE url_identity = ? ORDER BY retrieved DESC, position DESC",
         (urls.identity(url),),
     ).fetchall()
-    return (Source.model_validate_json(row["body"]) for row in rows)
+    return [Source.model_validate_json(row["body"]) for row in rows]
+
+
+def last_attempt(wiki: Wiki, url: str) -> Source | None:
+    return next(iter(of_url(wiki, url)), None)
 
 
 def captured(wiki: Wiki, url: str) -> Source | None:
     """The URL's newest `ok` capture that this copy of the wiki made and still has the text of."""
-    for source in history(wiki, url):
+    for source in of_url(wiki, url):
         held = source.status == "ok" and source.raw_sha256 and source.text_sha256
         if held and archive.text_path(wiki, held).is_file():
             return source

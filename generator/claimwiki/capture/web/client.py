@@ -69,13 +69,14 @@ class Web:
     """One run's connections, and what it has learnt of each host. Failures raise `Unreadable`."""
 
     def __init__(
-        self, settings: FetchSettings, resolver: Resolver, room: Callable[[], Awaitable[object]]
+        self, settings: FetchSettings, resolver: Resolver, room: Callable[[], Awaitable[object]], permits: Callable[[str], bool] | None
     ) -> None:
         """`room` returns when the run can take another page into memory."""
         self.settings = settings
         self.guard = Guard(resolver, allow_private=settings.allow_private)
         self.limit = int(settings.max_megabytes * MEGABYTE)
         self._room = room
+        self._permits = permits
         self._routes = Routes(settings)
         self._connections = asyncio.Semaphore(settings.concurrency)
         self._hosts: dict[bytes, Host] = {}
@@ -105,6 +106,8 @@ class Web:
             headers = _HEADERS | (login if origin(url) == home else {})
             headers |= (conditions or {}).get(urls.identity(str(url)), {})
             if robots:
+                if self._permits and not self._permits(str(url)):
+                    raise Unreadable("skipped", "leads outside the allowed domains")
                 await self.obey_robots(url)
             request = httpx.Request("GET", url, headers=headers, cookies=cookies or None)
             reply = await self._persist(request, cut_at)
