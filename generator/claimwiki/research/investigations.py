@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal
 
 from claimwiki.base import clock, text
@@ -17,7 +18,6 @@ from claimwiki.research.restrictions import Restriction
 
 MAX_QUESTIONS = 50
 MAX_QUESTION_LENGTH = 1000
-MAX_NOTE_LENGTH = 2000
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8}){0,3}")
 
 State = Literal["active", "completed", "incomplete", "cancelled"]
@@ -64,6 +64,7 @@ def start(
     selection: Selection | None = None,
     *,
     urls: Sequence[str] = (),
+    from_path: Path | None = None,
     questions: Sequence[str] = (),
     language: str | None = None,
     title: str | None = None,
@@ -72,12 +73,14 @@ def start(
     blocked_domains: Sequence[str] = (),
     by: str | None = None,
 ) -> Investigation:
-    """Freeze the selected bookmarks and `urls`; with neither, the wiki's only collection."""
+    """Freeze the selected bookmarks and the URLs given; with neither, the only collection."""
     asked = _questions(questions)
     restriction = restrictions.parse(allowed_domains, blocked_domains)
-    frozen = scopes.freeze(wiki, selection, urls)
+    frozen = scopes.freeze(
+        wiki, selection, [*urls, *(scopes.urls_in(from_path) if from_path else ())]
+    )
     limits = (budget or Budget()).over(budgets.default(wiki, len(frozen.urls)))
-    name = text.shorten(title or "", 200) or _title(asked, frozen)
+    name = text.checked(text.one_line(title or _title(asked, frozen)), "title", text.MAX_NAME)
     made = Investigation(
         research=short_id("r", secrets.token_hex()),
         state="active",
@@ -145,7 +148,7 @@ def move(
         limits = (budget or Budget()).over(old.budget)
         if (state, limits, note) == (old.state, old.budget, ""):
             return old
-        note = bounded(note, "The note", MAX_NOTE_LENGTH)
+        note = text.checked(note, "note", text.MAX_REASON, required=False)
         event = Event(time=clock.now(), state=state, budget=limits, by=signature(by), note=note)
         changes = {"state": state, "budget": limits, "history": [*old.history, event]}
         new = old.model_copy(update=changes)
@@ -154,18 +157,8 @@ def move(
     return new
 
 
-def bounded(words: str, what: str, limit: int) -> str:
-    """`words` without the space around them. Raises `too_long`."""
-    # An argument that was not valid in the locale arrives with lone surrogates.
-    words = words.strip().encode(errors="replace").decode()
-    if len(words) > limit:
-        message = f"{what} has {len(words):,} characters; the limit is {limit:,}."
-        raise ClaimwikiError("too_long", message, "Shorten it.")
-    return words
-
-
 def signature(by: str | None) -> str | None:
-    return bounded(text.one_line(by or ""), "The name", 200) or None
+    return text.checked(text.one_line(by or ""), "name", text.MAX_NAME, required=False) or None
 
 
 def _implied(known: list[Investigation]) -> Investigation:
@@ -181,13 +174,11 @@ def _implied(known: list[Investigation]) -> Investigation:
 
 
 def _questions(given: Sequence[str]) -> list[Question]:
-    lines = (bounded(text.one_line(line), "A question", MAX_QUESTION_LENGTH) for line in given)
+    lines = (text.checked(text.one_line(line), "question", MAX_QUESTION_LENGTH) for line in given)
     distinct = list(dict.fromkeys(lines))
-    if "" in distinct:
-        raise ClaimwikiError("bad_question", "A question is empty.", "Write it out, or drop it.")
     if len(distinct) > MAX_QUESTIONS:
         message = f"There are {len(distinct)} questions; the limit is {MAX_QUESTIONS}."
-        raise ClaimwikiError("bad_question", message, "Split them between investigations.")
+        raise ClaimwikiError("too_many_questions", message, "Split them between investigations.")
     return [Question(id=f"q{number}", text=line) for number, line in enumerate(distinct, 1)]
 
 

@@ -4,6 +4,7 @@ Notes, tags, card descriptions and text nodes are left out, because a scope is s
 """
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from claimwiki.base import urls as web
@@ -68,6 +69,15 @@ def freeze(wiki: Wiki, selection: Selection | None, urls: Sequence[str]) -> Froz
         _grouped(bookmarks, urls),
         _cards(queries.layout(wiki, collection), held),
     )
+
+
+def urls_in(path: Path) -> list[str]:
+    """The web URLs of a bookmark file."""
+    from claimwiki.library.importing import read_urls
+
+    if found := list(filter(web.is_web, read_urls(path))):
+        return found
+    raise ClaimwikiError("empty_scope", f"{path} holds no web URL.", "Name another file.")
 
 
 def store(wiki: Wiki, research: str, frozen: Frozen) -> None:

@@ -1,0 +1,101 @@
+"""Finishing, cancelling and resuming an investigation."""
+
+from pathlib import Path
+
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.results import Model
+from claimwiki.base.wiki import Wiki
+from claimwiki.research import coverage, investigations, progress, reports
+from claimwiki.research.budgets import Budget
+from claimwiki.research.coverage import Coverage
+from claimwiki.research.progress import Gap, Snapshot, State, Status
+from claimwiki.research.reports import Files
+
+LISTED = 20
+"""Items shown for each gap. `context.json` has them all."""
+
+
+class Outcome(Model):
+    research: str
+    state: State
+    coverage: Coverage
+    gaps: list[Gap]
+    files: Files
+
+
+def finish(
+    wiki: Wiki,
+    research: str | None = None,
+    *,
+    incomplete: bool = False,
+    by: str | None = None,
+    note: str = "",
+    output: Path | None = None,
+) -> Outcome:
+    """Close the investigation and write its files.
+
+    As completed, raises `research_incomplete` while there is a gap. As incomplete it always works.
+    """
+    # No other host can open a gap between the check and the change of state.
+    with wiki.transaction():
+        taken = progress.snapshot(wiki, research)
+        if taken.gaps and not incomplete:
+            raise _refusal(taken)
+        closed = investigations.move(
+            wiki,
+            taken.investigation.research,
+            "incomplete" if incomplete else "completed",
+            by=by,
+            note=note,
+        )
+        return _outcome(wiki, taken._replace(investigation=closed), output)
+
+
+def report(wiki: Wiki, research: str | None = None, *, output: Path | None = None) -> Outcome:
+    """Write the files again, as things now stand, and change nothing else."""
+    with wiki.transaction():
+        return _outcome(wiki, progress.snapshot(wiki, research), output)
+
+
+def cancel(
+    wiki: Wiki, research: str | None = None, *, by: str | None = None, reason: str = ""
+) -> Status:
+    """Stop all spending. What was gathered is kept, and a running fetch ends after its step."""
+    with wiki.transaction():
+        found = investigations.get(wiki, research)
+        if found.state != "cancelled":
+            investigations.get_active(wiki, found.research)
+            investigations.move(wiki, found.research, "cancelled", by=by, note=reason)
+    return progress.status(wiki, found.research)
+
+
+def resume(
+    wiki: Wiki,
+    research: str | None = None,
+    *,
+    budget: Budget | None = None,
+    by: str | None = None,
+    note: str = "",
+) -> Status:
+    """Make it active again, with any new limits. No call that was cut off is repeated."""
+    resumed = investigations.move(wiki, research, "active", budget=budget, by=by, note=note)
+    return progress.status(wiki, resumed.research)
+
+
+def _outcome(wiki: Wiki, taken: Snapshot, output: Path | None) -> Outcome:
+    return Outcome(
+        research=taken.investigation.research,
+        state=taken.state,
+        coverage=coverage.measure(taken.scope),
+        gaps=progress.abridged(taken.gaps, LISTED),
+        files=reports.write(wiki, taken, output),
+    )
+
+
+def _refusal(taken: Snapshot) -> ClaimwikiError:
+    return ClaimwikiError(
+        "research_incomplete",
+        f"It cannot be finished as completed: {'; '.join(gap.message for gap in taken.gaps)}.",
+        f"{taken.gaps[0].hint} Or say so: `claimwiki research finish --incomplete`.",
+        {"gaps": [gap.model_dump() for gap in progress.abridged(taken.gaps, LISTED)]},
+    )

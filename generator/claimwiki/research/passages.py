@@ -1,0 +1,112 @@
+"""The passages that best match a question, across sources. Each is an exact span, fit to quote."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+from claimwiki.base import urls
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.results import Listing, Model
+from claimwiki.base.text import checked
+from claimwiki.base.wiki import Wiki
+from claimwiki.capture import sources as captures
+from claimwiki.capture.sources import Source
+from claimwiki.research import coverage, investigations, passage_index, reviews
+from claimwiki.research.passage_index import Span
+
+MAX_RANKED = 200
+PER_SOURCE = 2
+"""A source's further passages wait behind the best of the others, within each screenful."""
+_SCREENFUL = 20
+
+
+class Passage(Model):
+    """`text` is the source's text from `start` to `end`."""
+
+    source: str
+    url: str
+    title: str
+    heading: str
+    start: int
+    end: int
+    pdf_page: int | None
+    text: str
+
+
+class Passages(Listing[Passage]):
+    searched: int
+    """How many different texts were searched."""
+
+
+def find(
+    wiki: Wiki,
+    question: str,
+    *,
+    research: str | None = None,
+    sources: Sequence[str] = (),
+    limit: int = 8,
+    offset: int = 0,
+) -> Passages:
+    """Search the named sources (ids or URLs), else an investigation's, else the whole wiki's.
+
+    A rejected source is searched only when it is named. Words are matched, not meanings.
+    """
+    query = passage_index.expression(
+        checked(question, "question", investigations.MAX_QUESTION_LENGTH)
+    )
+    if not query:
+        message = "The question has no words to look for."
+        raise ClaimwikiError("bad_query", message, "Use words that the answer would contain.")
+    by_text = {
+        s.text_sha256: s for s in reversed(_chosen(wiki, research, sources)) if s.text_sha256
+    }
+
+    def read(digest: str) -> str:
+        return captures.quotable_text(wiki, by_text[digest])
+
+    spans = _varied(passage_index.best(wiki, query, list(by_text), read, MAX_RANKED))
+    text_of = cache(read)
+    items = [
+        _passage(by_text[span.sha256], span, text_of(span.sha256))
+        for span in spans[offset : offset + limit]
+    ]
+    return Passages(total=len(spans), items=items, searched=len(by_text))
+
+
+def _chosen(wiki: Wiki, research: str | None, names: Sequence[str]) -> list[Source]:
+    if names:
+        named = [captures.latest(wiki, name) or captures.get(wiki, name) for name in names]
+        for source in named:
+            captures.quotable_text(wiki, source)  # Raises the reason why it cannot be read.
+        return named
+    if research is None:
+        here = (source for source in captures.every(wiki) if coverage.text_is_here(wiki, source))
+        found = list({urls.identity(source.url): source for source in here}.values())
+    else:
+        investigation = investigations.get(wiki, research)
+        items = coverage.standings(wiki, investigation) + coverage.outside(wiki, investigation)
+        found = [captures.get(wiki, item.source) for item in items if item.source and item.has_text]
+    return [source for source in found if not reviews.rejection(wiki, source.id)]
+
+
+def _varied(spans: list[Span]) -> list[Span]:
+    seen: Counter[str] = Counter()
+    keys = {}
+    for rank, span in enumerate(spans):
+        seen[span.sha256] += 1
+        keys[span] = (rank // _SCREENFUL, seen[span.sha256] > PER_SOURCE, rank)
+    return sorted(spans, key=keys.__getitem__)
+
+
+def _passage(source: Source, span: Span, text: str) -> Passage:
+    return Passage(
+        source=source.id,
+        url=source.url,
+        title=source.title,
+        heading=span.heading,
+        start=span.start,
+        end=span.end,
+        pdf_page=bisect_right(source.page_starts, span.start) or None,
+        text=text[span.start : span.end],
+    )

@@ -1,0 +1,283 @@
+"""Where an investigation stands: all that a new host needs to go on."""
+
+from typing import Literal, NamedTuple
+
+from claimwiki.base.results import Listing, Model, listing
+from claimwiki.base.text import count
+from claimwiki.base.wiki import Wiki
+from claimwiki.record.models import Conflict
+from claimwiki.research import (
+    answers,
+    budgets,
+    claims,
+    conflicts,
+    coverage,
+    investigations,
+    operations,
+    reviews,
+    scopes,
+)
+from claimwiki.research.answers import QuestionStatus
+from claimwiki.research.budgets import Balance, Kind
+from claimwiki.research.claims import StoredClaim
+from claimwiki.research.coverage import Coverage, Stage, Standing
+from claimwiki.research.investigations import Investigation
+from claimwiki.research.operations import Operation
+from claimwiki.research.restrictions import Restriction
+from claimwiki.research.scopes import Card
+
+State = Literal["active", "completed", "reopened", "incomplete", "cancelled"]
+"""`reopened`: it was completed, and something that it rested on has since fallen."""
+
+GAPS = {
+    "running_operation": ("operation", "still running", "Wait for it to end."),
+    "not_fetched": ("URL", "not fetched", "Fetch: `claimwiki research fetch`."),
+    "unreviewed": (
+        "URL",
+        "with text and no review",
+        "Read each source, then `claimwiki source accept` or `claimwiki source reject` it.",
+    ),
+    "no_text": (
+        "URL",
+        "tried, with no text",
+        "Fetch it again, add a saved copy, or go on without it: `claimwiki research waive`.",
+    ),
+    "open_conflict": ("conflict", "unresolved", "Weigh the claims: `claimwiki claim resolve`."),
+    "open_question": ("question", "open", "Record claims, then `claimwiki research answer`."),
+    "unreviewed_citation": (
+        "source",
+        "quoted by an answer and not reviewed",
+        "Read each source, then `claimwiki source accept` or `claimwiki source reject` it.",
+    ),
+}
+"""Each kind of gap in the order of the work: what is counted, what is wrong, and the way on."""
+
+
+class Gap(Model):
+    """Something that stands between an investigation and `completed`. `items` are URLs or ids."""
+
+    code: str
+    message: str
+    hint: str
+    total: int
+    items: list[str]
+
+
+class Unsettled(Model):
+    """An operation that is running, or whose outcome is unknown."""
+
+    operation: str
+    kind: str
+    state: operations.State
+    started: str
+
+
+class Status(Model):
+    research: str
+    state: State
+    title: str
+    language: str
+    started: str
+    restriction: Restriction
+    questions: list[QuestionStatus]
+    coverage: Coverage
+    outside_scope: int
+    """URLs fetched beyond the scope. They fill none of its gaps."""
+    claims: int
+    conflicts: list[Conflict]
+    """The unresolved ones."""
+    budget: dict[Kind, Balance]
+    operations: list[Unsettled]
+    gaps: list[Gap]
+    note: str
+    """What was said at the last change of state, such as by a host that stopped."""
+    next: str
+
+
+class Summary(Model):
+    research: str
+    state: State
+    title: str
+    started: str
+    urls: int
+    reviewed: int
+    open_questions: int
+
+
+class Inventory(Listing[Standing]):
+    """`cards` describes the cards that hold the bookmarks of these items."""
+
+    research: str
+    cards: list[Card]
+
+
+class Snapshot(NamedTuple):
+    """All that is known of an investigation at one moment."""
+
+    investigation: Investigation
+    scope: list[Standing]
+    outside: list[Standing]
+    questions: list[QuestionStatus]
+    claims: list[StoredClaim]
+    conflicts: list[Conflict]
+    operations: list[Operation]
+    budget: dict[Kind, Balance]
+    gaps: list[Gap]
+
+    @property
+    def state(self) -> State:
+        stored = self.investigation.state
+        return "reopened" if stored == "completed" and self.gaps else stored
+
+
+def snapshot(wiki: Wiki, research: str | None = None) -> Snapshot:
+    with wiki.transaction():
+        investigation = investigations.get(wiki, research)
+        questions = answers.statuses(wiki, investigation)
+        found, disputes = _evidence(wiki, investigation.research, questions)
+        taken = Snapshot(
+            investigation=investigation,
+            scope=coverage.standings(wiki, investigation),
+            outside=coverage.outside(wiki, investigation),
+            questions=questions,
+            claims=found,
+            conflicts=disputes,
+            operations=operations.every(wiki, investigation.research),
+            budget=budgets.balances(wiki, investigation.research, investigation.budget),
+            gaps=[],
+        )
+        return taken._replace(gaps=_gaps(wiki, taken))
+
+
+def status(wiki: Wiki, research: str | None = None, *, limit: int | None = 20) -> Status:
+    """`limit` bounds the items that each gap lists."""
+    taken = snapshot(wiki, research)
+    investigation = taken.investigation
+    return Status(
+        research=investigation.research,
+        state=taken.state,
+        title=investigation.title,
+        language=investigation.language,
+        started=investigation.started,
+        restriction=investigation.restriction,
+        questions=taken.questions,
+        coverage=coverage.measure(taken.scope),
+        outside_scope=len(taken.outside),
+        claims=len(taken.claims),
+        conflicts=[conflict for conflict in taken.conflicts if conflict.resolution is None],
+        budget=taken.budget,
+        operations=[
+            Unsettled(operation=o.operation, kind=o.kind, state=o.state, started=o.started)
+            for o in taken.operations
+            if o.state in ("running", "unknown")
+        ],
+        gaps=abridged(taken.gaps, limit),
+        note=investigation.history[-1].note,
+        next=_next(taken),
+    )
+
+
+def abridged(gaps: list[Gap], limit: int | None) -> list[Gap]:
+    return [gap.model_copy(update={"items": gap.items[:limit]}) for gap in gaps]
+
+
+def list_investigations(wiki: Wiki, limit: int | None = None, offset: int = 0) -> Listing[Summary]:
+    """Newest first."""
+    page = listing(investigations.every(wiki), limit, offset)
+    items = [_summary(snapshot(wiki, found.research)) for found in page.items]
+    return Listing(total=page.total, items=items)
+
+
+def inventory(
+    wiki: Wiki,
+    research: str | None = None,
+    *,
+    stage: Stage | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> Inventory:
+    """The scope's URLs in their frozen order, then those fetched outside it."""
+    investigation = investigations.get(wiki, research)
+    every = coverage.standings(wiki, investigation) + coverage.outside(wiki, investigation)
+    page = listing([item for item in every if stage in (None, item.stage)], limit, offset)
+    held = {bookmark.card for item in page.items for bookmark in item.bookmarks}
+    cards = [
+        card for card in scopes.cards(wiki, investigation.research).values() if card.id in held
+    ]
+    return Inventory(
+        research=investigation.research, total=page.total, items=page.items, cards=cards
+    )
+
+
+def _evidence(
+    wiki: Wiki, research: str, questions: list[QuestionStatus]
+) -> tuple[list[StoredClaim], list[Conflict]]:
+    """The claims made for the investigation or named by its answers, and their opponents."""
+    found = {claim.id: claim for claim in claims.select(wiki, research=research)}
+    named = [claim for status in questions if status.answer for claim in status.answer.claims]
+    disputes = conflicts.among(wiki, [*found, *named])
+    for claim in [*named, *(claim for conflict in disputes for claim in conflict.claims)]:
+        if claim not in found:
+            found[claim] = claims.get(wiki, claim)
+    return list(found.values()), disputes
+
+
+def _gaps(wiki: Wiki, taken: Snapshot) -> list[Gap]:
+    missing: dict[str, list[str]] = {
+        "running_operation": [o.operation for o in taken.operations if o.state == "running"],
+        "open_conflict": [c.id for c in taken.conflicts if c.resolution is None],
+        "open_question": [q.question for q in taken.questions if q.state == "open"],
+        "unreviewed_citation": _unreviewed_citations(wiki, taken),
+    }
+    for item in taken.scope:
+        missing.setdefault(item.stage, []).append(item.url)
+    return [
+        Gap(
+            code=code,
+            message=f"{count(len(items), noun)} {fault}",
+            hint=hint,
+            total=len(items),
+            items=items,
+        )
+        for code, (noun, fault, hint) in GAPS.items()
+        if (items := missing.get(code))
+    ]
+
+
+def _unreviewed_citations(wiki: Wiki, taken: Snapshot) -> list[str]:
+    named = {claim for status in taken.questions if status.answer for claim in status.answer.claims}
+    quoted = (
+        quote.source for claim in taken.claims if claim.id in named for quote in claim.evidence
+    )
+    listed = {item.source for item in taken.scope if item.stage == "unreviewed"}
+    return [
+        source
+        for source in dict.fromkeys(quoted)
+        if source not in listed and not coverage.is_reviewed(reviews.get(wiki, source))
+    ]
+
+
+def _next(taken: Snapshot) -> str:
+    if taken.state == "completed":
+        return "Write the findings up as a page: `claimwiki draft --from FILE`."
+    if taken.state != "active":
+        return f"To go on: `claimwiki research resume {taken.investigation.research}`."
+    if not taken.gaps:
+        return "Nothing is missing: `claimwiki research finish`."
+    if taken.gaps[0].code == "not_fetched" and taken.budget["fetches"].left == 0:
+        return (
+            "No fetches are left. Do what remains, then `claimwiki research finish --incomplete`."
+        )
+    return taken.gaps[0].hint
+
+
+def _summary(taken: Snapshot) -> Summary:
+    return Summary(
+        research=taken.investigation.research,
+        state=taken.state,
+        title=taken.investigation.title,
+        started=taken.investigation.started,
+        urls=len(taken.scope),
+        reviewed=sum(item.stage == "reviewed" for item in taken.scope),
+        open_questions=sum(question.state == "open" for question in taken.questions),
+    )
