@@ -6,19 +6,27 @@ from hypothesis import settings
 from claimwiki.base.wiki import Wiki
 from support import needs
 from support.cli import Cli
+from support.services import cut_off, dead_end, fake_services
 from support.web import running_site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def _dead_end():
+    with dead_end() as address:
+        yield address
+
+
 @pytest.fixture(autouse=True)
-def _own_home(tmp_path_factory, monkeypatch):
+def _own_home(tmp_path_factory, monkeypatch, _dead_end):
     """Keep every test away from the developer's settings, keys, proxies and wikis."""
     for name in list(os.environ):
         ours = name.startswith("CLAIMWIKI_") and not name.startswith("CLAIMWIKI_TEST_")
         if ours or name.upper().endswith(("_API_KEY", "_PROXY")):
             monkeypatch.delenv(name)
+    cut_off(monkeypatch, _dead_end)
     monkeypatch.setenv("CLAIMWIKI_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
 
@@ -42,6 +50,12 @@ def cli(wiki):
 def web():
     with running_site() as site:
         yield site
+
+
+@pytest.fixture
+def services(monkeypatch):
+    with fake_services(monkeypatch) as running:
+        yield running
 
 
 @pytest.fixture(scope="module")

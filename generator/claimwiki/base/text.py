@@ -4,11 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from claimwiki.base.errors import ClaimwikiError
+
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 """Scripts written without spaces between words, as the inside of a character class."""
 
+MAX_NAME = 200
+MAX_REASON = 2000
+
 _RUN = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+")
 _CJK_CHARACTER = re.compile(f"[{CJK}]")
+_UNFIT = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 _SENTENCE_END = re.compile(
     r"""[。！？]+[”’」』）)]*|(?<![.!?])[.!?]+["'”’)\]]*(?=\s+(?![a-z\s])|\s*$)|\n"""
 )
@@ -72,3 +78,17 @@ def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     piece = text[start:end]
     if piece.strip():
         yield end - len(piece.lstrip()), start + len(piece.rstrip())
+
+
+def checked(value: str, what: str, limit: int, *, required: bool = True) -> str:
+    """Someone's words, trimmed and fit to be stored. Raises `invalid_text`."""
+    words = value.strip()
+    if required and not words:
+        raise ClaimwikiError("invalid_text", f"The {what} is empty.", f"Give the {what}.")
+    if len(words) > limit:
+        message = f"The {what} has {len(words):,} characters; the limit is {limit:,}."
+        raise ClaimwikiError("invalid_text", message, "Shorten it.")
+    if unfit := _UNFIT.search(words):
+        message = f"The {what} holds U+{ord(unfit[0]):04X}, which is not text."
+        raise ClaimwikiError("invalid_text", message, "Remove it, and give the text as UTF-8.")
+    return words

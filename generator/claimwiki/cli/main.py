@@ -21,7 +21,7 @@ STAGES = {
     "Start": {
         "run": Entry("Go from bookmarks to a verified site.", "run"),
         "demo": Entry("Run the bundled example, offline.", "run"),
-        "init": Entry("Create a wiki and its signing key.", "run"),
+        "init": Entry("Create a wiki and its signing key.", "init"),
         "status": Entry("Say where this wiki stands, and what to do next.", "status"),
     },
     "Collect": {

@@ -1,28 +1,112 @@
-"""`init`, `run` and `demo`."""
+"""`run` and `demo`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
 
 import click
 
+from claimwiki.base.text import count
 from claimwiki.base.wiki import Wiki
+from claimwiki.capture.settings import FetchSettings
+from claimwiki.cli import site
 from claimwiki.cli.command import command
-from claimwiki.cli.session import Session
+from claimwiki.cli.fetch_options import fetch_options
+from claimwiki.cli.review import ask_about, flag_lines
+from claimwiki.cli.selection import selection_options
+from claimwiki.cli.session import Session, styled
+from claimwiki.flow import run as flow
+from claimwiki.flow.demo import demo as make_demo
+from claimwiki.library.models import Selection
+
+DEMO_FOLDER = "claimwiki-demo"
+SHOWN = 5
 
 
-@command("init", example="claimwiki init my-wiki")
-@click.argument("folder", required=False)
-def init(session: Session, folder: str | None) -> None:
-    """Create a wiki and its signing key."""
-    import importlib.util
+@command(
+    "run",
+    example='claimwiki run bookmarks.html --folder Tea\nclaimwiki run canvas.zip --approve "$USER"',
+)
+@click.argument("path", metavar="FILE")
+@click.option("--approve", metavar="NAME", help="Approve all drafts unread. Readers are told so.")
+@click.option("--model", is_flag=True, help="With --approve: the approver is a model.")
+@click.option("--title", help="The site's name, if the wiki is new.")
+@selection_options
+@fetch_options
+def run(
+    session: Session,
+    path: str,
+    approve: str | None,
+    model: bool,
+    title: str | None,
+    selection: Selection,
+    fetch_flags: dict[str, object],
+) -> None:
+    """Import FILE, fetch its pages, draft, approve, publish and verify.
 
-    wiki = Wiki(folder or session.folder or ".")
-    key = ""
-    if importlib.util.find_spec("claimwiki.record.writer"):  # WIP
-        from claimwiki.record import writer
+    It creates a wiki here if there is none. At a terminal it shows each draft and asks; elsewhere
+    it stops at the drafts, unless --approve is given. If it is interrupted, run it again.
+    """
+    wiki = Wiki.locate(session.folder)
+    decide: flow.Decide | None = None
+    if approve is not None:
+        decide = flow.bulk_approval(approve, model=model)
+    elif session.interactive:
+        decide = partial(ask_about, session, by=None)
+    result = flow.run(
+        wiki,
+        path,
+        settings=FetchSettings.load(wiki, **fetch_flags),
+        selection=selection,
+        decide=decide,
+        title=title,
+        stages=session.progress,
+    )
+    _finish(session, result)
 
-        key = writer.create(wiki)
-    else:
-        (wiki.content / "log").mkdir(parents=True)
-    if importlib.util.find_spec("claimwiki.site.scaffold"):  # WIP
-        from claimwiki.site import scaffold
 
-        scaffold.write_config(wiki, title=wiki.root.name)
-    session.show({"key": key}, key)
+@command("demo", example="claimwiki demo")
+@click.argument("folder", metavar="[DIR]", required=False)
+def demo(session: Session, folder: str | None) -> None:
+    """Make a wiki from the bundled, made-up example, with no network.
+
+    It goes in DIR, or else in ./claimwiki-demo.
+    """
+    _finish(session, make_demo(Wiki(folder or session.folder or DEMO_FOLDER), session.progress))
+
+
+def _finish(session: Session, result: flow.RunResult) -> None:
+    session.show(result, lambda: _lines(result))
+    if result.verdict == "failed":
+        raise SystemExit(1)
+
+
+def _lines(result: flow.RunResult) -> Iterator[str]:
+    imported = result.imported
+    yield f"Imported   {count(imported.instances, 'bookmark')} into “{result.collection}”"
+    yield from _some([str(warning) for warning in imported.warnings], "`claimwiki import`")
+    yield f"Captured   {result.captured:,} of {count(result.captured + len(result.unread), 'URL')}"
+    reasons = Counter(f"{each.status}: {each.reason}" for each in result.unread)
+    yield from _some([f"{n:,} {why}" for why, n in reasons.most_common()], "`claimwiki fetch`")
+    unchanged = f", {result.unchanged:,} unchanged" if result.unchanged else ""
+    yield f"Drafted    {count(result.drafts, 'page')}{unchanged}"
+    yield from _some(
+        [f"{each.title}: {each.reason}" for each in result.skipped], "`claimwiki draft`"
+    )
+    if result.approved:
+        yield f"Approved   {count(result.approved, 'page')}"
+        yield from flag_lines(result.flagged)
+    yield ""
+    if result.published:
+        yield from site.describe(result.published)
+    if result.pending:
+        yield f"Waiting for review: {count(result.pending, 'draft')}, in {result.wiki}."
+        yield "Next: `claimwiki review --web`, or run again with --approve NAME."
+    elif not result.published:
+        yield "Nothing was published, because there is no approved page."
+
+
+def _some(remarks: list[str], command: str) -> Iterator[str]:
+    yield from (styled(f"           {remark}", "yellow") for remark in remarks[:SHOWN])
+    if len(remarks) > SHOWN:
+        yield f"           and {len(remarks) - SHOWN:,} more, which {command} lists"

@@ -1,0 +1,69 @@
+"""`draft`."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from claimwiki.base.files import read_model
+from claimwiki.base.results import listing
+from claimwiki.base.text import MAX_NAME, checked, count, shorten
+from claimwiki.cli.command import command
+from claimwiki.cli.selection import selection_options
+from claimwiki.cli.session import Session, styled, table
+from claimwiki.drafting import hosted
+from claimwiki.drafting.drafts import SHORT_HASH, Draft
+from claimwiki.drafting.keyless.drafter import draft_all
+from claimwiki.drafting.keyless.report import DraftReport
+from claimwiki.drafting.pages import HostPage
+from claimwiki.library.models import Selection
+from claimwiki.record.models import Origin
+
+_PAGE_SHAPE = 'A page is {"page": ID, "title": ..., "sections": [{"heading": ..., "text": ...}]}.'
+
+
+@command("draft", example="claimwiki draft --card Ferry\nclaimwiki draft --from page.json")
+@click.option("--from", "page_file", metavar="FILE", help="A host's page, as JSON.")
+@click.option("--by", metavar="NAME", help="With --from: who wrote the page.")
+@click.option("--stale", is_flag=True, help="Propose the smallest fix for each stale page.")
+@selection_options
+def draft(
+    session: Session, page_file: str | None, by: str | None, stale: bool, selection: Selection
+) -> None:
+    """Draft one page for each card or folder, with no model; or take a host's page."""
+    if sum((page_file is not None, stale, selection != Selection())) > 1:
+        raise click.UsageError("Give only one of --from, --stale and the filters.")
+    if page_file is not None:
+        wiki = session.wiki
+        origin = Origin(method="host", by=by and checked(by, "name", MAX_NAME))
+        page = read_model(Path(page_file), HostPage, _PAGE_SHAPE)
+        made = listing([hosted.draft_host_page(wiki, page, origin)])
+        session.show(made, _draft_lines(made.items))
+    elif stale:
+        from claimwiki.drafting.stale import draft_stale
+
+        fixes = draft_stale(session.wiki)
+        redo = [styled(f"To redo in {r.page}: {r.detail} {r.fix}", "yellow") for r in fixes.redo]
+        session.show(fixes, [*redo, *_report_lines(fixes)] or "No page is stale.")
+    else:
+        with session.progress("Drafting") as progress:
+            report = draft_all(session.wiki, selection, progress=progress)
+        nothing = "There is nothing to draft. Start with `claimwiki import FILE`."
+        session.show(report, list(_report_lines(report)) or nothing)
+
+
+def _report_lines(report: DraftReport) -> Iterator[str]:
+    for skipped in report.skipped:
+        yield styled(f"Not drafted: {skipped.title}. {skipped.reason}", "yellow")
+    if report.unchanged:
+        yield f"Unchanged: {count(len(report.unchanged), 'page')}."
+    yield from _draft_lines(report.items)
+
+
+def _draft_lines(drafts: Sequence[Draft]) -> Iterator[str]:
+    yield from table(
+        (each.sha256[:SHORT_HASH], each.page, count(each.claims, "claim"), shorten(each.title, 60))
+        for each in drafts
+    )
+    if drafts:
+        yield "Next: `claimwiki review`, or `claimwiki review --web`."

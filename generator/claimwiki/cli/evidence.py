@@ -1,0 +1,251 @@
+"""`source show|list|accept|reject`, and `claim`."""
+
+from collections.abc import Iterator
+from typing import Literal, get_args
+
+import click
+
+from claimwiki.base.text import count, shorten
+from claimwiki.capture.sources import Status
+from claimwiki.cli.command import F, command, paged
+from claimwiki.cli.session import Session, styled, table
+from claimwiki.record.models import Resolution, SourceReview, Stance
+from claimwiki.research import (
+    claims,
+    conflicts,
+    investigations,
+    ledger,
+    observations,
+    reading,
+    retractions,
+)
+
+_research = click.option("--research", metavar="ID", help="The investigation that it is part of.")
+
+
+@command("source list", example="claimwiki source list --status blocked")
+@click.option("--status", type=click.Choice(get_args(Status)), help="Only captures that ended so.")
+@paged
+def source_list(session: Session, status: str | None, limit: int | None, offset: int) -> None:
+    """List captures, oldest first."""
+    found = reading.list_sources(session.wiki, status=status, limit=limit, offset=offset)
+    rows = [(s.id, s.status, _review_words(s.review), shorten(s.url, 90)) for s in found.items]
+    session.show(found, table(rows) or "No sources. Capture some with `claimwiki fetch`.")
+
+
+@command("source show", example="claimwiki source show s7kq2m4xw3a --page 2")
+@click.argument("source", metavar="ID")
+@click.option("--page", type=int, metavar="N", help="One page: a PDF's own, or 4,000 characters.")
+@click.option("--start", type=int, metavar="N", help="From this character.")
+@click.option("--end", type=int, metavar="N", help="Up to this character.")
+def source_show(
+    session: Session, source: str, page: int | None, start: int | None, end: int | None
+) -> None:
+    """Show a source and its text. A URL stands for its newest capture."""
+    found = reading.show(session.wiki, source, page=page, start=start, end=end)
+    facts = {
+        "Source": found.id,
+        "URL": found.url,
+        "Status": f"{found.status}: {found.reason}" if found.reason else found.status,
+        "Captured": f"{found.retrieved} ({found.via})",
+        "Archived": found.archived,
+        "Review": _review_words(found.review),
+        "Page": page and f"{page} of {found.pages}",
+        "Note": found.truncated and "The text was cut off.",
+    }
+    head = table((f"{name}:", value) for name, value in facts.items() if value)
+    body = found.text or "(No text is held here.)"
+    session.show(found, [styled(found.title, bold=True), *head, "", body])
+
+
+def _review_options(function: F) -> F:
+    for option in (
+        click.option("--model", is_flag=True, help="The reviewer is a model."),
+        click.option("--reason", default="", help="Why. It is shown on pages that use the source."),
+        click.option("--by", required=True, metavar="NAME", help="Who read the source."),
+        click.argument("source", metavar="ID"),
+    ):
+        function = option(function)
+    return function
+
+
+@command("source accept", example='claimwiki source accept s7kq2m4xw3a --by "$USER"')
+@_review_options
+def source_accept(session: Session, source: str, by: str, reason: str, model: bool) -> None:
+    """Accept a source, so that pages may cite it."""
+    _review(session, source, "accepted", by, reason, model)
+
+
+@command("source reject", example='claimwiki source reject s7kq2m4xw3a --by "$USER" --reason Spam')
+@_review_options
+def source_reject(session: Session, source: str, by: str, reason: str, model: bool) -> None:
+    """Reject a source. Published pages that cite it get a notice."""
+    _review(session, source, "rejected", by, reason, model)
+
+
+def _review(
+    session: Session,
+    source: str,
+    decision: Literal["accepted", "rejected"],
+    by: str,
+    reason: str,
+    model: bool,
+) -> None:
+    review = SourceReview(
+        decision=decision, method="model" if model else "human", by=by, reason=reason
+    )
+    done = retractions.review_source(session.wiki, source, review)
+    session.show(done, [f"Source {source} is {decision}.", *_notice_words(done.pages)])
+
+
+@command(
+    "claim add",
+    example='claimwiki claim add --text "It costs $10." --source s7kq2m4xw3a --quote "is $10"',
+)
+@click.option("--text", required=True, help="One assertion that can be read by itself.")
+@click.option("--source", "source_ids", multiple=True, required=True, metavar="ID", help="Quoted.")
+@click.option("--quote", "quotes", multiple=True, required=True, help="Its exact words.")
+@click.option("--inferred", is_flag=True, help="It follows from the quotes; they do not say it.")
+@click.option("--by", metavar="NAME", help="Who makes the claim.")
+@_research
+def claim_add(
+    session: Session,
+    text: str,
+    source_ids: tuple[str, ...],
+    quotes: tuple[str, ...],
+    inferred: bool,
+    by: str | None,
+    research: str | None,
+) -> None:
+    """Record a claim. Repeat --source and --quote, in pairs, for more quotes."""
+    from claimwiki.drafting.support.checks import warnings
+
+    if len(source_ids) not in (1, len(quotes)):
+        raise click.UsageError("Give one --source, or one for each --quote.")
+    paired = zip(source_ids * len(quotes), quotes, strict=False)
+    new = claims.NewClaim(
+        text=text,
+        evidence=[claims.Quote(source=source, quote=quote) for source, quote in paired],
+        basis="inferred" if inferred else "stated",
+    )
+    claim = claims.add(session.wiki, new, by=by, research=_active(session, research))
+    advice = warnings(claim.text, [evidence.quote for evidence in claim.evidence])
+    result = ledger.entry(session.wiki, claim).model_dump(mode="json")
+    use = "It was retracted earlier." if claim.retracted else f"Cite it as [^{claim.id}]."
+    session.show(
+        result | {"warnings": [warning.model_dump() for warning in advice]},
+        [f"Recorded claim {claim.id}. {use}", *(styled(w.message, "yellow") for w in advice)],
+    )
+
+
+@command(
+    "claim retract", example='claimwiki claim retract c5rt3hd2nyb --reason "Misread the table"'
+)
+@click.argument("claim", metavar="ID")
+@click.option("--reason", required=True, help="Why. It is shown on pages that have the claim.")
+@click.option("--by", metavar="NAME", help="Who retracts it.")
+def claim_retract(session: Session, claim: str, reason: str, by: str | None) -> None:
+    """Take a claim back for good. Published pages that have it get a notice."""
+    done = retractions.retract(session.wiki, claim, reason, by)
+    session.show(done, [f"Claim {claim} is retracted.", *_notice_words(done.pages)])
+
+
+@command(
+    "claim observe",
+    example="claimwiki claim observe c5rt3hd2nyb --stance contradicts \\\n"
+    '  --url https://shop.example/kettle --excerpt "Now 12 euros" --by "$USER"',
+)
+@click.argument("claim", metavar="ID")
+@click.option("--stance", type=click.Choice(get_args(Stance)), required=True, help="On the claim.")
+@click.option("--url", required=True, help="The public page on which it was seen.")
+@click.option("--excerpt", required=True, help="The words that were seen.")
+@click.option("--context", default="", help="What was around them.")
+@click.option("--by", required=True, metavar="NAME", help="Who saw them.")
+@click.option("--observed", metavar="TIME", help="When, in ISO 8601. Default: now.")
+def claim_observe(session: Session, **fields: str | None) -> None:
+    """Attach an excerpt that is never fetched, and never counts as support."""
+    seen = observations.add(session.wiki, observations.NewObservation.model_validate(fields))
+    session.show(
+        seen.model_dump(mode="json") | {"observation": seen.id},
+        f"Recorded observation {seen.id}. The next draft with claim {seen.claim} will show it.",
+    )
+
+
+@command(
+    "claim conflict", example='claimwiki claim conflict c5rt3hd2nyb cq6wz2fj4ka --note "Price"'
+)
+@click.argument("sides", metavar="ID ID...", nargs=-1, required=True)
+@click.option("--note", default="", help="What they disagree about. It is shown on pages.")
+@_research
+def claim_conflict(
+    session: Session, sides: tuple[str, ...], note: str, research: str | None
+) -> None:
+    """Record that claims disagree. A page that cites one then shows all of them."""
+    made = conflicts.add(session.wiki, sides, note, research=_active(session, research))
+    session.show(
+        made.model_dump(mode="json") | {"conflict": made.id},
+        f"Recorded conflict {made.id}. Settle it with `claimwiki claim resolve {made.id}`.",
+    )
+
+
+@command(
+    "claim resolve",
+    example='claimwiki claim resolve x3md7vb2qpe --reason "The first list is older" --by "$USER"',
+)
+@click.argument("conflict", metavar="CONFLICT")
+@click.option("--reason", required=True, help="Why it is settled. It is shown on pages.")
+@click.option("--by", required=True, metavar="NAME", help="Who settled it.")
+@click.option("--prefer", metavar="ID", help="The claim that holds, if one does.")
+def claim_resolve(
+    session: Session, conflict: str, reason: str, by: str, prefer: str | None
+) -> None:
+    """Settle a conflict, with a reason."""
+    done = conflicts.resolve(
+        session.wiki, conflict, Resolution(reason=reason, by=by, prefer=prefer)
+    )
+    session.show(
+        done.model_dump(mode="json") | {"conflict": done.id}, f"Conflict {done.id} is resolved."
+    )
+
+
+@command("claim list", example="claimwiki claim list --source s7kq2m4xw3a")
+@click.option("--research", metavar="ID", help="Only this investigation's claims.")
+@click.option("--source", metavar="ID", help="Only claims that quote this source.")
+@paged
+def claim_list(
+    session: Session, research: str | None, source: str | None, limit: int | None, offset: int
+) -> None:
+    """List claims with their quotes, conflicts and observations."""
+    found = ledger.entries(session.wiki, research, source, limit=limit, offset=offset)
+    lines = [line for entry in found.items for line in _claim_lines(entry)]
+    session.show(found, lines or "No claims. Record one with `claimwiki claim add`.")
+
+
+def _claim_lines(entry: ledger.Entry) -> Iterator[str]:
+    inferred = " (inferred)" if entry.basis == "inferred" else ""
+    yield styled(f"{entry.id}  {entry.text}{inferred}", bold=True)
+    yield from (f"  {each.source}: “{shorten(each.quote, 200)}”" for each in entry.evidence)
+    if entry.fallen:
+        yield styled(f"  {entry.fallen}", "red")
+    for conflict in entry.conflicts:
+        state = f"resolved: {conflict.resolution.reason}" if conflict.resolution else "open"
+        yield f"  Conflict {conflict.id} of {', '.join(conflict.claims)} is {state}"
+    yield from (
+        f"  Observation {each.id} ({each.stance}): {each.url}" for each in entry.observations
+    )
+
+
+def _active(session: Session, research: str | None) -> str | None:
+    return research and investigations.get_active(session.wiki, research).research
+
+
+def _review_words(review: SourceReview | None) -> str:
+    if review is None:
+        return "not reviewed"
+    return f"{review.decision} by {'rule' if review.method == 'rule' else review.by}"
+
+
+def _notice_words(pages: list[str]) -> Iterator[str]:
+    if pages:
+        yield f"Notices changed on {count(len(pages), 'page')}: {', '.join(pages)}."
+        yield "Next: `claimwiki draft --stale`, then `claimwiki publish`."

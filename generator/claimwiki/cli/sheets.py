@@ -1,0 +1,114 @@
+"""A review sheet as lines for the terminal."""
+
+import shutil
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from claimwiki.base.text import count, one_line
+from claimwiki.cli.session import styled
+from claimwiki.drafting.drafts import SHORT_HASH
+from claimwiki.record.diff import Diff
+from claimwiki.record.models import Revision
+from claimwiki.review.sheet import FLAG_WORDS, ROLE_WORDS, CheckedClaim, Sheet, other_public_facts
+
+
+def sheet_lines(sheet: Sheet) -> Iterator[str]:
+    revision = sheet.draft
+    yield styled(f"━━ {sheet.title}", "cyan", bold=True)
+    yield f"Page {sheet.page}, revision {sheet.revision}. Draft {sheet.sha256}"
+    yield f"{summary(sheet)}."
+    if sheet.state != "pending":
+        yield styled(
+            f"This draft is no longer waiting: {sheet.state}. {sheet.note or ''}", "yellow"
+        )
+    yield from _part("Changes from the last revision", _changes(sheet.changes))
+    claims = (line for claim in sheet.checked for line in _claim(claim, revision))
+    yield from _part("Claims, the riskiest first", claims)
+    uncited = (
+        line for text in sheet.uncited_sentences for line in _wrapped(text, "  - ", "yellow")
+    )
+    yield from _part("Sentences that cite nothing", uncited)
+    yield from _part("Conflicts", _conflicts(revision))
+    yield from _part("Observations, which are not support", _observations(revision))
+    for role, heading in ROLE_WORDS.items():
+        yield from _part(heading, _urls(sheet, role))
+    facts = other_public_facts(revision)
+    yield from _part("Also public", (x for n, v in facts for x in _wrapped(f"{n}: {v}", "  ")))
+    yield ""
+
+
+def summary(sheet: Sheet) -> str:
+    parts = [count(sheet.claims, "claim"), count(sheet.uncited, "uncited sentence")]
+    parts += [count(sheet.warnings, "support warning"), count(len(sheet.flagged), "flagged URL")]
+    if sheet.corrections is not None:
+        parts.append(count(sheet.corrections, "correction"))
+    return ", ".join(parts)
+
+
+def short(sha256: str) -> str:
+    return sha256[:SHORT_HASH]
+
+
+def _part(heading: str, lines: Iterable[str]) -> Iterator[str]:
+    if body := list(lines):
+        yield from ("", styled(heading, bold=True), *body)
+
+
+def _wrapped(text: str, lead: str, colour: str | None = None) -> Iterator[str]:
+    width = min(shutil.get_terminal_size().columns, 110)
+    lines = textwrap.wrap(
+        one_line(text),
+        width,
+        initial_indent=lead,
+        subsequent_indent=" " * len(lead),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return (styled(line, colour) for line in lines)
+
+
+def _claim(claim: CheckedClaim, revision: Revision) -> Iterator[str]:
+    addresses = {source.id: source.url for source in revision.sources}
+    inferred = " (inferred)" if claim.basis == "inferred" else ""
+    yield from _wrapped(claim.text + inferred, f"  {claim.id}  ")
+    for evidence in claim.evidence:
+        place = f", page {evidence.pdf_page}" if evidence.pdf_page else ""
+        same = one_line(evidence.quote) == claim.text
+        quote = "(word for word)" if same else f"“{evidence.quote}”"
+        yield from _wrapped(f"{quote} {addresses[evidence.source]}{place}", "      quote: ", "blue")
+    for warning in claim.warnings:
+        yield from _wrapped(warning.message, "    warning: ", "yellow")
+    for sentence in claim.sentences:
+        yield from _wrapped(sentence.text, "   in prose: ")
+        for warning in sentence.warnings:
+            yield from _wrapped(warning.message, "    warning: ", "yellow")
+
+
+def _changes(changes: Diff | None) -> Iterator[str]:
+    if changes:
+        yield from (x for c in changes.added for x in _wrapped(c.text, "  + ", "green"))
+        yield from (x for c in changes.changed for x in _wrapped(c.after.text, "  ~ ", "yellow"))
+        yield from (x for c in changes.dropped for x in _wrapped(c.text, "  - ", "red"))
+
+
+def _conflicts(revision: Revision) -> Iterator[str]:
+    for conflict in revision.conflicts:
+        end = conflict.resolution
+        state = f"Resolved by {end.by}: {end.reason}" if end else "Open."
+        sides = " against ".join(conflict.claims)
+        yield from _wrapped(f"{sides}. {conflict.note} {state}", f"  {conflict.id}  ")
+
+
+def _observations(revision: Revision) -> Iterator[str]:
+    for each in revision.observations:
+        words = f"{each.stance}, on {each.claim}: “{each.excerpt}” {each.context}"
+        yield from _wrapped(f"{words} ({each.by}, {each.observed})", f"  {each.id}  ")
+    for dropped in revision.dropped_observations:
+        yield from _wrapped(f"is dropped: {dropped.reason}", f"  {dropped.id}  ", "yellow")
+
+
+def _urls(sheet: Sheet, role: str) -> Iterator[str]:
+    for url in sheet.urls:
+        if url.role == role:
+            flags = "".join(f" [{FLAG_WORDS[flag]}]" for flag in url.flags)
+            yield styled(f"  {url.url}{flags}  {one_line(url.detail)}", "yellow" if flags else None)

@@ -1,0 +1,303 @@
+"""The one way to make a draft, whoever wrote the prose. The rules of a page are enforced here."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+from claimwiki.base import ids, text, urls
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.results import Model
+from claimwiki.base.wiki import Wiki
+from claimwiki.capture import sources
+from claimwiki.drafting import drafts, pages
+from claimwiki.drafting.drafts import Draft
+from claimwiki.library import queries
+from claimwiki.record import reader
+from claimwiki.record.models import (
+    MAX_CLAIMS,
+    Claim,
+    Conflict,
+    DroppedObservation,
+    Link,
+    Observation,
+    Origin,
+    Place,
+    Revision,
+    Scope,
+    Section,
+    SourceEntry,
+    Unread,
+)
+from claimwiki.research import claims, conflicts, observations, reviews
+
+MAX_TITLE = 300
+MAX_SECTIONS = 50
+MAX_RELATION = 300
+
+_LANGUAGE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}")
+
+
+class Outline(Model):
+    """What an author decides. The builder adds the claims, evidence and all that must be kept."""
+
+    page: str
+    title: str
+    sections: list[Section]
+    origin: Origin
+    kind: Literal["topic", "entity"] = "topic"
+    language: str | None = None
+    """Default: that of the prose."""
+    change_note: str = ""
+    expected_revision: int | None = None
+    links: list[Link] = []
+    research: str | None = None
+    scope: Scope | None = None
+    place: Place | None = None
+    part_of: str | None = None
+    read: list[str] = []
+    """Ids of sources that were read. Those that are cited need not be named."""
+    unread: list[Unread] = []
+    claims: dict[str, Claim] = {}
+    """Versions to use in place of the page's current ones, or else the stored ones."""
+    drop_observations: dict[str, str] = {}
+    """The reason for each published observation that is left out."""
+    show_set_aside: bool = True
+    """Whether to add the uncited sides of resolved conflicts, beyond those named in `claims`."""
+
+    @classmethod
+    def of(cls, revision: Revision, **changes: object) -> "Outline":
+        """The outline that builds `revision` again, with `changes` made to it."""
+        same = cls.model_fields.keys() & Revision.model_fields.keys()
+        fields = {name: getattr(revision, name) for name in same} | {
+            "claims": {claim.id: claim for claim in revision.claims},
+            "read": [source.id for source in revision.sources],
+            "drop_observations": {each.id: each.reason for each in revision.dropped_observations},
+        }
+        return cls.model_validate(fields | changes)
+
+
+def build(wiki: Wiki, outline: Outline) -> Draft | None:
+    """Draft the outline, unless the page already says just that or a reviewer turned it down."""
+    revision = assemble(wiki, outline)
+    known = drafts.find(wiki, ids.sha256(revision.to_bytes()))
+    if known and known.state in ("rejected", "rework"):
+        return None
+    current = reader.current(wiki, outline.page)
+    if current and _substance(current) == _substance(revision):
+        return None
+    return known if known and known.state == "pending" else drafts.save(wiki, revision)
+
+
+def assemble(wiki: Wiki, outline: Outline) -> Revision:
+    """The page's next revision. Nothing is stored.
+
+    Raises `outdated_revision`, `unknown_claim`, `claim_retracted`, `source_not_accepted`,
+    `uncited_section`, `too_many_claims`, `observation_dropped`, and `invalid_*` for bad text.
+    """
+    page = pages.checked_id(outline.page)
+    head = reader.head(wiki, page)
+    number = head.revision if head else 0
+    if outline.expected_revision not in (None, number):
+        raise ClaimwikiError(
+            "outdated_revision",
+            f"Page {page} is at revision {number}, not {outline.expected_revision}.",
+            f"Read it with `claimwiki page show {page}`, then set expected_revision to {number}."
+            if head
+            else "For a new page, set expected_revision to 0.",
+        )
+    previous = reader.current(wiki, page)
+    held, disputes = _claims_and_conflicts(wiki, outline, previous)
+    seen, dropped = _observations(wiki, outline, held, previous)
+    note = text.checked(outline.change_note, "change note", text.MAX_REASON, required=False)
+    return Revision(
+        page=page,
+        revision=number + 1,
+        parent=head.sha256 if head else None,
+        title=text.one_line(text.checked(outline.title, "title", MAX_TITLE)),
+        kind=outline.kind,
+        language=_language(outline),
+        change_note=note,
+        origin=outline.origin,
+        research=outline.research,
+        scope=outline.scope,
+        place=outline.place,
+        part_of=outline.part_of,
+        sections=outline.sections,
+        links=_links(outline),
+        claims=held,
+        conflicts=disputes,
+        observations=seen,
+        dropped_observations=dropped,
+        sources=_sources(wiki, held, outline.read, previous),
+        unread=[
+            each.model_copy(update={"url": urls.publishable(each.url)}) for each in outline.unread
+        ],
+    )
+
+
+def require_standing(wiki: Wiki, claim: Claim) -> None:
+    """Raises `claim_retracted` or `source_not_accepted`."""
+    stored = claims.find(wiki, claim.id)
+    if stored and stored.retracted:
+        raise ClaimwikiError(
+            "claim_retracted",
+            f"Claim {claim.id} was retracted: {stored.retracted.reason}",
+            "Draft the page again without it.",
+        )
+    for evidence in claim.evidence:
+        review = reviews.get(wiki, evidence.source)
+        if review is None or review.decision != "accepted":
+            state = "was rejected" if review else "has not been reviewed"
+            raise ClaimwikiError(
+                "source_not_accepted",
+                f"Claim {claim.id} quotes source {evidence.source}, which {state}.",
+                f"Draft the page without that claim, or read the source and run "
+                f"`claimwiki source accept {evidence.source} --by NAME`.",
+            )
+
+
+def _substance(revision: Revision) -> dict[str, object]:
+    return revision.model_dump(
+        exclude={"revision", "parent", "change_note", "dropped_observations"}
+    )
+
+
+def _cited(outline: Outline) -> list[str]:
+    if not 1 <= len(outline.sections) <= MAX_SECTIONS:
+        message = f"A page has 1 to {MAX_SECTIONS} sections, not {len(outline.sections)}."
+        raise ClaimwikiError("invalid_page", message, "Give each section text that cites a claim.")
+    for number, section in enumerate(outline.sections, 1):
+        if not any(span.claims for span in section.spans()):
+            raise ClaimwikiError(
+                "uncited_section",
+                f"Section {number} ({section.heading or 'no heading'}) cites no claim.",
+                "Put [^ID] after a sentence that a claim supports, or remove the section.",
+            )
+    spans = (span for section in outline.sections for span in section.spans())
+    return list(dict.fromkeys(claim for span in spans for claim in span.claims))
+
+
+def _claims_and_conflicts(
+    wiki: Wiki, outline: Outline, previous: Revision | None
+) -> tuple[list[Claim], list[Conflict]]:
+    """The cited claims, then the other sides of their conflicts.
+
+    A conflict that the last revision showed as open stays, cited or not, until one revision has
+    shown its resolution.
+    """
+    versions = {claim.id: claim for claim in (previous.claims if previous else [])} | outline.claims
+
+    def version(claim: str) -> Claim:
+        return versions.get(claim) or claims.get(wiki, claim).public()
+
+    held = {claim: version(claim) for claim in _cited(outline)}
+    left_open = [
+        each.id for each in (previous.conflicts if previous else []) if not each.resolution
+    ]
+    disputes = {name: conflicts.get(wiki, name) for name in left_open}
+    while True:
+        disputes |= {each.id: each for each in conflicts.among(wiki, held)}
+        sides = [side for each in disputes.values() if not each.resolution for side in each.claims]
+        if held.keys() >= set(sides):
+            break
+        held |= {side: version(side) for side in sides}
+    if len(held) > MAX_CLAIMS:
+        raise ClaimwikiError(
+            "too_many_claims",
+            f"The page would have {len(held)} claims, counting all sides of open conflicts; "
+            f"the limit is {MAX_CLAIMS}.",
+            "Split it into an overview and subpages that link to each other.",
+        )
+    for claim in held.values():
+        require_standing(wiki, claim)
+    # A reader should see what a resolution set aside, where that can still be shown.
+    for claim in (version(side) for each in disputes.values() for side in each.claims):
+        wanted = outline.show_set_aside or claim.id in outline.claims
+        if wanted and len(held) < MAX_CLAIMS and _is_citable(wiki, claim):
+            held.setdefault(claim.id, claim)
+    return list(held.values()), sorted(disputes.values(), key=lambda each: each.id)
+
+
+def _is_citable(wiki: Wiki, claim: Claim) -> bool:
+    try:
+        require_standing(wiki, claim)
+    except ClaimwikiError:
+        return False
+    return all(each.resolution for each in conflicts.among(wiki, [claim.id]))
+
+
+def _observations(
+    wiki: Wiki, outline: Outline, held: list[Claim], previous: Revision | None
+) -> tuple[list[Observation], list[DroppedObservation]]:
+    kept = {
+        observation.id: observation
+        for claim in held
+        for observation in observations.of_claim(wiki, claim.id, outline.page)
+        if observation.id not in outline.drop_observations
+    }
+    dropped = []
+    for observation in previous.observations if previous else []:
+        if observation.id in kept:
+            continue
+        reason = outline.drop_observations.get(observation.id)
+        if reason is None and outline.origin.method == "host":
+            raise ClaimwikiError(
+                "observation_dropped",
+                f"The published observation {observation.id} is on claim {observation.claim}, "
+                "which this page no longer cites.",
+                f'Cite the claim, or add "drop_observations": {{"{observation.id}": "WHY"}}.',
+            )
+        reason = "Its claim is no longer on the page." if reason is None else reason
+        reason = text.checked(reason, "reason", text.MAX_REASON)
+        dropped.append(DroppedObservation(id=observation.id, reason=reason))
+    return list(kept.values()), dropped
+
+
+def _sources(
+    wiki: Wiki, held: list[Claim], read: Iterable[str], previous: Revision | None
+) -> list[SourceEntry]:
+    cited = dict.fromkeys(evidence.source for claim in held for evidence in claim.evidence)
+    found = [sources.get(wiki, source) for source in cited | dict.fromkeys(read)]
+    bookmarks = queries.with_urls(wiki, [source.url for source in found])
+    # A clone has the record but not the bookmarks.
+    recorded = {urls.identity(s.url): s.bookmarks for s in (previous.sources if previous else [])}
+    entries = []
+    for source in found:
+        if source.status != "ok":
+            sources.quotable_text(wiki, source)  # Raises the refusal that explains the status.
+        identity = urls.identity(source.url)
+        behind = sorted(bookmark.id for bookmark in bookmarks.get(identity, []))
+        entries.append(
+            SourceEntry(
+                **source.model_dump(include=set(SourceEntry.model_fields)),
+                cited=source.id in cited,
+                review=reviews.get(wiki, source.id),
+                bookmarks=behind or recorded.get(identity, []),
+            )
+        )
+    return entries
+
+
+def _links(outline: Outline) -> list[Link]:
+    links = (
+        Link(
+            page=pages.checked_id(link.page),
+            relation=text.one_line(
+                text.checked(link.relation, "link's relation", MAX_RELATION, required=False)
+            ),
+            direction=link.direction,
+        )
+        for link in outline.links
+        if link.page != outline.page
+    )
+    return list(dict.fromkeys(links))
+
+
+def _language(outline: Outline) -> str:
+    if outline.language is None:
+        spans = (span.text for section in outline.sections for span in section.spans())
+        return text.language(" ".join(spans))
+    if not _LANGUAGE.fullmatch(outline.language):
+        message = f"{outline.language[:40]!r} is not a language tag."
+        raise ClaimwikiError("invalid_page", message, "Use one such as en, zh or zh-Hant.")
+    return outline.language

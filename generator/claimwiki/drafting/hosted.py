@@ -1,0 +1,67 @@
+"""Drafting the page that a host or a model handed in."""
+
+from collections.abc import Iterable
+
+from claimwiki.base.wiki import Wiki
+from claimwiki.capture import sources
+from claimwiki.drafting import builder, drafts, pages, prose, topics
+from claimwiki.drafting.drafts import Draft
+from claimwiki.drafting.pages import HostPage
+from claimwiki.record import reader
+from claimwiki.record.models import Origin, Revision, Unread
+from claimwiki.research import investigations, scopes
+from claimwiki.research.adoption import adopt
+
+
+def draft_host_page(wiki: Wiki, page: HostPage, origin: Origin) -> Draft:
+    """Make `page` the pending draft of its id. Raises what `builder.assemble` raises."""
+    adopt(wiki)
+    topic = topics.topic_of_card(wiki, page.collection, page.card) if page.card else None
+    page_id = page.page or (topic.page if topic else pages.id_for_title(wiki, page.title))
+    earlier = _earlier(wiki, pages.checked_id(page_id))
+    if topic is None and earlier and earlier.scope:
+        topic = topics.topic_of_scope(wiki, earlier.scope)
+    wanted = [bookmark.url for bookmark in topic.bookmarks] if topic else []
+    if page.research:
+        investigations.get(wiki, page.research)
+        wanted = wanted or [item.url for item in scopes.load(wiki, page.research).values()]
+    anchor = topic or earlier
+    outline = builder.Outline(
+        page=page_id,
+        title=page.title,
+        kind=page.kind,
+        language=page.language,
+        change_note=page.change_note,
+        expected_revision=page.expected_revision,
+        sections=[part for each in page.sections for part in prose.parse(each.heading, each.text)],
+        links=page.links if "links" in page.model_fields_set or not topic else topic.links,
+        origin=origin,
+        research=page.research,
+        scope=anchor.scope if anchor else None,
+        place=anchor.place if anchor else None,
+        part_of=anchor.part_of if anchor else None,
+        read=page.sources,
+        unread=unread(wiki, wanted) if wanted or not earlier else earlier.unread,
+        drop_observations=page.drop_observations,
+    )
+    return drafts.save(wiki, builder.assemble(wiki, outline))
+
+
+def unread(wiki: Wiki, urls: Iterable[str]) -> list[Unread]:
+    """Those of the URLs that have no readable capture, each with the reason."""
+    found = {url: sources.latest(wiki, url) for url in urls}
+    return [
+        Unread(url=url, status=source.status, reason=source.reason or source.status)
+        if source
+        else Unread(url=url, status="not_fetched", reason="It has not been fetched.")
+        for url, source in found.items()
+        if source is None or source.status != "ok"
+    ]
+
+
+def _earlier(wiki: Wiki, page: str) -> Revision | None:
+    """The version whose card and place the new one keeps."""
+    draft = drafts.newest(wiki, page)
+    if draft and draft.state in ("pending", "rework"):
+        return drafts.load(wiki, draft.sha256)
+    return reader.current(wiki, page)

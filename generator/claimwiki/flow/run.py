@@ -1,0 +1,142 @@
+"""The whole way from a bookmark file to a verified site."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Literal
+
+from claimwiki.base import text
+from claimwiki.base.results import Model, Progress, no_progress
+from claimwiki.base.wiki import Wiki
+from claimwiki.capture.settings import FetchSettings
+from claimwiki.drafting import drafts
+from claimwiki.drafting.drafts import Draft
+from claimwiki.drafting.keyless.drafter import draft_all
+from claimwiki.drafting.keyless.report import Skipped
+from claimwiki.flow import creating, fetching, publishing
+from claimwiki.flow.fetching import Fetched
+from claimwiki.library import importing, queries
+from claimwiki.library.models import Selection
+from claimwiki.record import writer
+from claimwiki.record.entries import Approver
+from claimwiki.record.reader import Record
+from claimwiki.review import decisions, sheet
+
+Stages = Callable[[str], AbstractContextManager[Progress]]
+"""Given a stage's name as it starts, and gives what watches its progress."""
+
+Decide = Callable[[Wiki, Sequence[Draft]], object]
+"""Approves or rejects as many of the drafts as it wishes."""
+
+
+class RunResult(Model):
+    wiki: str
+    collection: str
+    imported: importing.ImportResult
+    captured: int
+    unread: list[Fetched]
+    drafts: int
+    approved: int
+    flagged: list[str]
+    """URLs just approved that look private or seem to hold a token."""
+    pending: int
+    """Drafts of this run that still wait for a decision."""
+    unchanged: int
+    skipped: list[Skipped]
+    verdict: Literal["verified", "self_consistent", "failed"] | None
+    """None when nothing was published."""
+    site: str | None
+    published: publishing.PublishResult | None
+
+
+def unwatched(stage: str) -> AbstractContextManager[Progress]:
+    return nullcontext(no_progress)
+
+
+def bulk_approval(by: str, *, model: bool, note: str = "") -> Decide:
+    """Approve every draft of the run, unread."""
+    name = decisions.checked_name(by)
+    bulk = Approver(by=name, kind="model" if model else "human", bulk=True, note=note)
+
+    def decide(wiki: Wiki, waiting: Sequence[Draft]) -> object:
+        return decisions.approve(wiki, [draft.sha256 for draft in waiting], bulk)
+
+    return decide
+
+
+def run(
+    wiki: Wiki,
+    path: str | os.PathLike[str],
+    *,
+    settings: FetchSettings,
+    selection: Selection | None = None,
+    decide: Decide | None = None,
+    title: str | None = None,
+    stages: Stages = unwatched,
+) -> RunResult:
+    """Import, fetch, draft, let `decide` approve, and publish. The wiki is created if need be.
+
+    Every stage keeps what it finishes and skips what is done, so a second run goes on from the
+    first. `selection.collection` names the collection to import into.
+    """
+    chosen = selection or Selection()
+    is_new = not wiki.exists
+    if is_new:
+        importing.read_urls(Path(path))  # A file that cannot be read must leave no wiki behind.
+        writer.create(wiki)
+    elif decide:
+        writer.require_key(wiki)
+    imported = importing.import_path(wiki, Path(path), collection=chosen.collection)
+    if is_new:
+        titles = (each.title for each in queries.select(wiki, Selection())[:1000])
+        creating.configure(wiki, title=title, language=text.language(" ".join(titles)))
+    chosen = chosen.model_copy(update={"collection": imported.collection})
+    with stages("Fetching") as progress:
+        fetched = fetching.fetch(wiki, selection=chosen, settings=settings, progress=progress)
+    return draft_and_publish(wiki, imported, fetched.items, chosen, decide, stages)
+
+
+def draft_and_publish(
+    wiki: Wiki,
+    imported: importing.ImportResult,
+    captures: Sequence[Fetched],
+    selection: Selection,
+    decide: Decide | None,
+    stages: Stages,
+) -> RunResult:
+    """The part of a run after fetching."""
+    with stages("Drafting") as progress:
+        report = draft_all(wiki, selection, progress=progress)
+    before = Record(wiki.content).size
+    if decide and report.items:
+        decide(wiki, report.items)
+    record = Record(wiki.content)
+    approved = [
+        record.revision(entry.page, entry.revision)
+        for _, entry in record.entries(before)
+        if entry.type == "revision"
+    ]
+    flagged = (url.url for page in approved for url in sheet.public_urls(page) if url.flags)
+    ours = {draft.page for draft in report.items}
+    pending = sum(draft.page in ours for draft in drafts.pending(wiki))
+    published = None
+    if record.size and (approved or not pending):
+        with stages("Publishing") as progress:
+            published = publishing.publish(wiki, progress=progress)
+    return RunResult(
+        wiki=str(wiki.root),
+        collection=imported.collection,
+        imported=imported,
+        captured=sum(capture.status == "ok" for capture in captures),
+        unread=[capture for capture in captures if capture.status != "ok"],
+        drafts=len(report.items),
+        approved=len(approved),
+        flagged=list(dict.fromkeys(flagged)),
+        pending=pending,
+        unchanged=len(report.unchanged),
+        skipped=report.skipped,
+        verdict=published.verdict if published else None,
+        site=str(published.site) if published else None,
+        published=published,
+    )

@@ -1,0 +1,89 @@
+"""Reading sources: the list of them, and one's text by page or by range."""
+
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.results import Listing, listing
+from claimwiki.base.wiki import Wiki
+from claimwiki.capture import archive, sources
+from claimwiki.capture.sources import Source
+from claimwiki.record.models import SourceReview
+from claimwiki.research import reviews
+from claimwiki.research.adoption import adopt
+
+PAGE_CHARACTERS = 4000
+
+
+class SourceSummary(Source):
+    source: str
+    review: SourceReview | None
+
+
+class SourceText(SourceSummary):
+    text: str | None
+    """The part from `start` to `end`. None when there is no text, or not in this clone."""
+    start: int
+    end: int
+    length: int | None
+    page: int | None
+    pages: int | None
+    """A PDF's own pages; for other text, parts of about 4,000 characters."""
+
+
+def list_sources(
+    wiki: Wiki, *, status: str | None = None, limit: int | None = None, offset: int = 0
+) -> Listing[SourceSummary]:
+    adopt(wiki)
+    chosen = [source for source in sources.every(wiki) if status in (None, source.status)]
+    part = listing(chosen, limit, offset)
+    return Listing(total=part.total, items=[_summary(wiki, source) for source in part.items])
+
+
+def show(
+    wiki: Wiki,
+    source: str,
+    *,
+    page: int | None = None,
+    start: int | None = None,
+    end: int | None = None,
+) -> SourceText:
+    """A source with its whole text, one page of it, or a range of code points.
+
+    `source` is an id, or a URL for its newest capture. Raises `unknown_source`, `invalid_range`.
+    """
+    adopt(wiki)
+    found = sources.latest(wiki, source) or sources.get(wiki, source)
+    facts = dict(_summary(wiki, found))
+    text = archive.read_text(wiki, found.text_sha256) if found.text_sha256 else None
+    if text is None:
+        return SourceText(**facts, text=None, start=0, end=0, length=None, page=None, pages=None)
+    edges = [*(found.page_starts or _page_starts(text)), len(text)]
+    pages = len(edges) - 1
+    first, last = start or 0, len(text) if end is None else min(end, len(text))
+    if page is not None:
+        if not 1 <= page <= pages or (start, end) != (None, None):
+            hint = f"Ask for a page from 1 to {pages}, or for a range, not both."
+            raise ClaimwikiError("invalid_range", f"Page {page} cannot be read that way.", hint)
+        first, last = edges[page - 1], edges[page]
+    if not 0 <= first <= last:
+        message = f"{first} to {last} is not a range of this text."
+        raise ClaimwikiError("invalid_range", message, f"It has {len(text)} characters.")
+    return SourceText(
+        **facts,
+        text=text[first:last],
+        start=first,
+        end=last,
+        length=len(text),
+        page=page,
+        pages=pages,
+    )
+
+
+def _summary(wiki: Wiki, source: Source) -> SourceSummary:
+    return SourceSummary(**dict(source), source=source.id, review=reviews.get(wiki, source.id))
+
+
+def _page_starts(text: str) -> list[int]:
+    starts = [0]
+    while (limit := starts[-1] + PAGE_CHARACTERS) < len(text):
+        line = text.rfind("\n", limit - PAGE_CHARACTERS // 2, limit)
+        starts.append(line + 1 if line >= 0 else limit)
+    return starts

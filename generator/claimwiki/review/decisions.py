@@ -1,0 +1,106 @@
+"""Approving and rejecting drafts. Only `approve` creates a revision."""
+
+from collections.abc import Sequence
+
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.results import Listing, Model, listing
+from claimwiki.base.text import MAX_NAME, MAX_REASON, checked, one_line
+from claimwiki.base.wiki import Wiki
+from claimwiki.drafting import builder, drafts
+from claimwiki.drafting.drafts import Draft
+from claimwiki.record import writer
+from claimwiki.record.entries import Approver
+from claimwiki.record.models import Revision
+from claimwiki.research import conflicts
+from claimwiki.review.sheet import PublicUrl, public_urls
+
+
+class Approved(Model):
+    page: str
+    revision: int
+    sha256: str
+    title: str
+    corrections: int | None
+    """None after a bulk approval of a draft that nobody edited: it may not have been read."""
+    flagged: list[PublicUrl]
+    """URLs now in the record that look private or seem to hold a token."""
+
+
+def approve(wiki: Wiki, sha256s: Sequence[str], approver: Approver) -> Listing[Approved]:
+    """Append the drafts to the signed log, all or none. Several at once are a bulk approval.
+
+    Raises `unknown_draft`, `outdated_draft`, `already_decided`, `damaged_draft`, `missing_key`,
+    `claim_retracted` and `source_not_accepted`.
+    """
+    chosen = _pending(wiki, sha256s)
+    approver = Approver(
+        by=checked_name(approver.by),
+        kind=approver.kind,
+        bulk=approver.bulk or len(chosen) > 1,
+        note=checked(approver.note, "note", MAX_REASON, required=False),
+    )
+    if not chosen:
+        return listing([])
+    contents = [drafts.read(wiki, draft.sha256) for draft in chosen]
+    unedited = None if approver.bulk else 0
+    approved = []
+    # Held across the append, so that no retraction slips in between the check and the write.
+    with wiki.transaction():
+        for draft, data in zip(_pending(wiki, sha256s), contents, strict=True):
+            revision = Revision.model_validate_json(data)
+            _require_still_true(wiki, revision)
+            drafts.decide(wiki, draft.sha256, "approved", approver.by, approver.note)
+            approved.append(
+                Approved(
+                    **draft.model_dump(include={"page", "revision", "sha256", "title"}),
+                    corrections=draft.corrections or unedited,
+                    flagged=[url for url in public_urls(revision) if url.flags],
+                )
+            )
+        writer.append_revisions(wiki, contents, approver)
+    return listing(approved)
+
+
+def approve_all(wiki: Wiki, approver: Approver) -> Listing[Approved]:
+    """Approve every pending draft. Readers are told that it was done in bulk."""
+    hashes = [draft.sha256 for draft in drafts.pending(wiki)]
+    return approve(wiki, hashes, approver.model_copy(update={"bulk": True}))
+
+
+def reject(
+    wiki: Wiki, sha256s: Sequence[str], by: str, note: str = "", *, rework: bool = False
+) -> Listing[Draft]:
+    """Turn drafts down, or with `rework` send them back to their author. Nothing becomes public."""
+    by = checked_name(by)
+    note = checked(note, "note", MAX_REASON, required=rework)
+    with wiki.transaction():
+        chosen = _pending(wiki, sha256s)
+        for draft in chosen:
+            drafts.decide(wiki, draft.sha256, "rework" if rework else "rejected", by, note)
+    return listing([drafts.get(wiki, draft.sha256) for draft in chosen])
+
+
+def checked_name(name: str) -> str:
+    return one_line(checked(name, "reviewer's name", MAX_NAME))
+
+
+def _pending(wiki: Wiki, sha256s: Sequence[str]) -> list[Draft]:
+    return list(dict.fromkeys(drafts.get_pending(wiki, sha256) for sha256 in sha256s))
+
+
+def _require_still_true(wiki: Wiki, revision: Revision) -> None:
+    """What has been learnt since the draft was made must not be hidden by approving it."""
+    try:
+        for claim in revision.claims:
+            builder.require_standing(wiki, claim)
+    except ClaimwikiError as error:
+        message = f"The draft of {revision.page} cannot be approved. {error.message}"
+        raise ClaimwikiError(error.code, message, error.hint) from None
+    shown = {conflict.id for conflict in revision.conflicts}
+    for conflict in conflicts.among(wiki, [claim.id for claim in revision.claims]):
+        if not conflict.resolution and conflict.id not in shown:
+            raise ClaimwikiError(
+                "outdated_draft",
+                f"The draft of {revision.page} is older than conflict {conflict.id}.",
+                "Draft the page again, so that readers see both sides.",
+            )
