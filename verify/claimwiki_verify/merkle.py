@@ -43,8 +43,8 @@ class Frontier:
 
 def follow_proof(
     entry: bytes, index: int, size: int, proof: Sequence[bytes]
-) -> tuple[bytes, bytes]:
-    """The root that an inclusion proof leads to, and the root of the entries before `index`.
+) -> tuple[bytes, Frontier]:
+    """The root that an inclusion proof leads to, and the tree of the entries before `index`.
 
     This is RFC 9162, section 2.1.3.2. The hashes that join from the left are the frontier of the
     earlier entries. Raises `Fault` unless the proof has the form that `index` and `size` call for.
@@ -66,4 +66,4 @@ def follow_proof(
         place, last = place // 2, last // 2
     if last:
         raise Fault("has a proof that is too short")
-    return root, Frontier(index, earlier).root()
+    return root, Frontier(index, earlier)

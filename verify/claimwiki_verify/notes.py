@@ -82,6 +82,7 @@ class Note(NamedTuple):
 
     text: str
     signatures: list[tuple[str, bytes]]
+    data: bytes
 
     @classmethod
     def parse(cls, data: bytes) -> Note:
@@ -98,7 +99,7 @@ class Note(NamedTuple):
             if not (parts := _SIGNATURE_LINE.fullmatch(line)):
                 raise Fault(f"has the malformed signature line {brief(line)}")
             signatures.append((parts[1], from_base64(parts[2])))
-        return cls(text + "\n", signatures)
+        return cls(text + "\n", signatures, data)
 
     def signed_by(self, key: Key) -> bool:
         """Whether `key` has a signature here, and none that is bad. Others' are passed over."""

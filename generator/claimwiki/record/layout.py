@@ -5,12 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from claimwiki.base.errors import ClaimwikiError
+from claimwiki_verify import log
 from claimwiki_verify.faults import Fault
 from claimwiki_verify.formats import NewerFormat
 
-ENTRIES = "log/entries.jsonl"
-CHECKPOINT = "log/checkpoint"
-KEY = "log/key"
+ENTRIES, CHECKPOINT, KEY = log.ENTRIES, log.CHECKPOINT, log.KEY
 CONFLICT_MARKER = b"<<<<<<< "
 
 

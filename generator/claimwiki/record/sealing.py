@@ -13,12 +13,7 @@ from claimwiki.base.wiki import Wiki
 from claimwiki.record import keys
 from claimwiki.record.log import Log
 from claimwiki_verify import formats, notes
-
-MANIFEST = "manifest.json"
-MANIFEST_NOTE = "manifest.note"
-VERIFIER = "verify.pyz"
-
-_MAIN = b"from claimwiki_verify.cli import main\n\nmain()\n"
+from claimwiki_verify.published import MANIFEST, MANIFEST_NOTE
 
 
 @cache
@@ -30,8 +25,9 @@ def verifier_pyz() -> bytes:
         for file in package.iterdir()
         if file.name.endswith(".py")
     }
+    sources["__main__.py"] = sources.pop("claimwiki_verify/__main__.py")
     # Stored, because what deflate writes depends on the build of zlib.
-    return zipped({"__main__.py": _MAIN, **sources}, zipfile.ZIP_STORED)
+    return zipped(sources, zipfile.ZIP_STORED)
 
 
 def zipped(files: Mapping[str, bytes], compression: int = zipfile.ZIP_DEFLATED) -> bytes:

@@ -1,0 +1,104 @@
+"""The verifier, run by a wiki's owner: with the private archive and the owner's key at hand."""
+
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import Literal
+
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.results import Model
+from claimwiki.base.wiki import Wiki
+from claimwiki.capture import archive
+from claimwiki.record import keys, layout, recovery
+from claimwiki.record.locking import locked
+from claimwiki_verify import checking
+from claimwiki_verify.notes import Key
+
+Verdict = Literal["verified", "self_consistent", "failed"]
+
+
+class Check(Model):
+    name: str
+    status: Literal["pass", "fail", "not_checked"]
+    detail: str
+
+
+class VerifierWarning(Model):
+    """Something to know that does not change the verdict."""
+
+    code: str
+    message: str
+
+
+class Verification(Model):
+    verdict: Verdict
+    kind: Literal["site", "record", "wiki", "bundle", "research_bundle", "input"]
+    """What was checked. `input` when it was none of these."""
+    key: str | None
+    """The log's current key."""
+    size: int | None
+    """How many entries the checkpoint signs."""
+    checks: list[Check]
+    warnings: list[VerifierWarning]
+
+
+def verify(
+    wiki: Wiki | None,
+    path: str | os.PathLike[str] | None = None,
+    *,
+    key: str | None = None,
+    since: Path | None = None,
+    sources: Sequence[Path] = (),
+    strict: bool = False,
+    max_age: timedelta | None = None,
+    save_checkpoint: Path | None = None,
+) -> Verification:
+    """Check `path`, or else the wiki's record and site. Raises `no_wiki` or `not_found`."""
+    wiki = wiki or (None if path else Wiki.open())
+    target = os.fspath(path or (wiki.root if wiki else ""))
+    if not (checking.is_url(target) or Path(target).exists()):
+        hint = "Name a site, a record, a wiki, a bundle or an http(s) address."
+        raise ClaimwikiError("not_found", f"There is nothing at {target}.", hint)
+    with ExitStack() as held:
+        is_own = wiki is not None and _is_part(wiki, target)
+        if wiki and is_own:
+            _settle(wiki, held)
+        own_key = _own_key(wiki) if wiki and key is None else None
+        if wiki and archive.text_folder(wiki).is_dir():
+            sources = [*sources, archive.text_folder(wiki)]
+        result = checking.verify(
+            target,
+            key=str(own_key) if own_key and is_own else key,
+            own_key=own_key,
+            since=since,
+            sources=sources,
+            strict=strict,
+            max_age=max_age,
+            save_checkpoint=save_checkpoint,
+        )
+    return Verification.model_validate(result)
+
+
+def _is_part(wiki: Wiki, target: str) -> bool:
+    parts = (wiki.root, wiki.content, wiki.site)
+    return not checking.is_url(target) and Path(target).resolve() in parts
+
+
+def _settle(wiki: Wiki, held: ExitStack) -> None:
+    """Wait out a write that is under way, and end one that was cut short."""
+    if wiki.private.is_dir():
+        # The verifier says more about a damaged or a read-only record than these errors would.
+        with suppress(OSError, ClaimwikiError):
+            held.enter_context(locked(wiki))
+            recovery.recover(wiki)
+
+
+def _own_key(wiki: Wiki) -> Key | None:
+    """The key that the owner holds: the record's, if it is one of several at hand."""
+    held = [signer.key for signer in keys.at_hand(wiki)]
+    with suppress(OSError):
+        stored = (wiki.content / layout.KEY).read_bytes()
+        held.sort(key=lambda key: f"{key}\n".encode() != stored)
+    return held[0] if held else None

@@ -1,0 +1,197 @@
+"""Replaying the log: who signed it, and which revisions it holds."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from claimwiki_verify import formats, merkle, notes
+from claimwiki_verify.faults import Fault
+from claimwiki_verify.files import Tree
+from claimwiki_verify.formats import Json
+from claimwiki_verify.notes import Checkpoint, Key
+from claimwiki_verify.report import Report, count
+
+ENTRIES = "log/entries.jsonl"
+CHECKPOINT = "log/checkpoint"
+KEY = "log/key"
+PROOFS = "log/proofs.json"
+MAX_ENTRIES = 1_000_000
+MAX_KEY_CHANGES = 100
+
+
+class Logged(NamedTuple):
+    """What the log says of one revision."""
+
+    sha256: str
+    markdown_sha256: str
+    approved_sha256: str
+    approved_by: str
+    links: dict[str, int | None]
+
+
+class Page:
+    def __init__(self) -> None:
+        self.revisions: list[Logged] = []
+        self.redacted: set[int] = set()
+        self.withdrawn = False
+
+    @property
+    def is_current(self) -> bool:
+        return not self.withdrawn and len(self.revisions) not in self.redacted
+
+
+class Log:
+    """A whole log, or in a bundle the entries of one page and the changes of key."""
+
+    def __init__(self, tree: Tree, report: Report, key: Key, checkpoint: Checkpoint) -> None:
+        self.prefix = tree.prefix
+        self.checkpoint = checkpoint
+        self.keys = [key]
+        """Every key that the log has had, oldest first."""
+        self.pages: dict[str, Page] = {}
+        self.only_page: str | None = None
+        self.roots: dict[int, bytes] = {0: merkle.Frontier().root()}
+        """The root at each size that was asked for, where it can be known."""
+        self.last_time: str | None = None
+        self._tree = tree
+        self._report = report
+
+    def replay(self, sizes: Collection[int], *, partial: bool) -> None:
+        """Raises `Fault` if the entries cannot be read at all."""
+        data = self._tree.read(ENTRIES, formats.MAX_LOG)
+        if data.count(b"\n") > MAX_ENTRIES:
+            raise Fault(f"has more than the limit of {MAX_ENTRIES:,} entries")
+        if data[-1:] not in (b"", b"\n"):
+            self._fail("record_format", ENTRIES, "ends in the middle of a line")
+        lines = (line.removesuffix(b"\n") for line in io.BytesIO(data))
+        stored_key = self.keys[0]
+        for number, (line, before) in enumerate(
+            self._proved(list(lines)) if partial else self._hashed(lines, sizes), 1
+        ):
+            self._take(line, f"{ENTRIES}, line {number}", before)
+        if self.keys[-1] != stored_key:
+            self._fail("log_signature", KEY, f"is not the log's current key, {self.keys[-1]}")
+        if not self.checkpoint.signed_by(self.keys[-1]):
+            self._fail("log_signature", CHECKPOINT, f"is not signed by the key in {KEY}")
+        signed = count(self.checkpoint.size, "entry", "entries")
+        which = "This page's entries are among" if partial else "The log is exactly"
+        self._report.done("log_signature", f"{which} the {signed} that its key signed.")
+
+    def _hashed(
+        self, lines: Iterator[bytes], sizes: Collection[int]
+    ) -> Iterator[tuple[bytes, merkle.Frontier]]:
+        """Each line, with the tree of those before it. Then the root is compared."""
+        tree, size = merkle.Frontier(), self.checkpoint.size
+        for line in lines:
+            yield line, tree
+            tree.append(line)
+            if tree.size == size or tree.size in sizes:
+                self.roots[tree.size] = tree.root()
+        if tree.size != size:
+            held = count(tree.size, "entry", "entries")
+            self._fail("log_signature", ENTRIES, f"has {held}, but {CHECKPOINT} signs {size:,}")
+        if self.roots.get(size, self.checkpoint.root) != self.checkpoint.root:
+            self._fail("log_signature", ENTRIES, f"does not hash to the root in {CHECKPOINT}")
+
+    def _proved(self, lines: list[bytes]) -> Iterator[tuple[bytes, merkle.Frontier]]:
+        """As `_hashed`, where each line has a proof that it is in the checkpoint's tree."""
+        proofs = []
+        with self._report.failing("record_format", self.prefix + PROOFS):
+            listed = formats.parse(self._tree.read(PROOFS), formats.PROOFS)
+            proofs, self.only_page = listed["proofs"], listed["page"]
+        indexes = [proof["index"] for proof in proofs]
+        if len(proofs) != len(lines) or indexes != sorted(set(indexes)):
+            self._fail("log_signature", PROOFS, f"does not prove each line of {ENTRIES}, in order")
+        self.roots[self.checkpoint.size] = self.checkpoint.root
+        for number, (line, proof) in enumerate(zip(lines, proofs), 1):
+            before = merkle.Frontier()
+            with self._report.failing("log_signature", f"{self.prefix}{ENTRIES}, line {number}"):
+                path = [notes.from_base64(step) for step in proof["path"]]
+                root, before = merkle.follow_proof(line, proof["index"], self.checkpoint.size, path)
+                if root != self.checkpoint.root:
+                    raise Fault(f"is not shown by {PROOFS} to be under {CHECKPOINT}")
+            yield line, before
+
+    def _take(self, line: bytes, place: str, before: merkle.Frontier) -> None:
+        check = "record_format"
+        try:
+            if len(line) > formats.MAX_ENTRY:
+                raise Fault(f"is longer than the limit of {formats.MAX_ENTRY:,} bytes")
+            entry = formats.parse(line, formats.ENTRY)
+            self.last_time = entry["time"]
+            if entry["type"] == "key_change":
+                check = "log_signature"
+                self._change_key(entry, before)
+            elif entry["type"] != "heartbeat":
+                check = "revision_chain"
+                self._change_page(entry)
+        except Fault as fault:
+            conflict = "is a git conflict marker: two clones both added to the record"
+            self._fail(check, place, conflict if line.startswith(b"<<<<<<< ") else str(fault))
+
+    def _change_key(self, entry: Json, before: merkle.Frontier) -> None:
+        if len(self.keys) > MAX_KEY_CHANGES:
+            raise Fault(f"is past the limit of {MAX_KEY_CHANGES} changes of key")
+        old, new = Key.parse(entry["old_key"]), Key.parse(entry["new_key"])
+        earlier = self.keys if len(self.keys) > 1 else [old]
+        if old != earlier[-1] or new in earlier or new.name != old.name:
+            raise Fault("does not go from the log's key at that time to a new key of its name")
+        self.keys = [*earlier, new]
+        text = notes.key_change_text(old, new, before.size, before.root(), entry["time"])
+        for which, key in (("old", old), ("new", new)):
+            if not key.signed(text, notes.from_base64(entry[f"{which}_signature"])):
+                raise Fault(f"is a change of key that the {which} key did not sign")
+
+    def _change_page(self, entry: Json) -> None:
+        if self.only_page not in (None, entry["page"]):
+            raise Fault(f"is about another page than {self.only_page}")
+        if entry["type"] == "revision":
+            self._add_revision(entry)
+            return
+        page = self.pages.get(entry["page"])
+        named = entry.get("revisions") or [entry.get("revision", 1)]
+        if page is None or max(named) > len(page.revisions):
+            raise Fault(f"is a {entry['type']} of a revision that the log does not have")
+        if entry["type"] == "withdrawal":
+            page.withdrawn = True
+        elif entry["type"] == "redaction":
+            page.redacted.update(entry["revisions"])
+
+    def _add_revision(self, entry: Json) -> None:
+        name, approval = entry["page"], entry["approval"]
+        page = self.pages.get(name) or Page()
+        if entry["revision"] != len(page.revisions) + 1:
+            expected = len(page.revisions) + 1
+            raise Fault(f"has revision {entry['revision']} of {name} where {expected} is due")
+        hashes = entry["sha256"], entry["markdown_sha256"], approval["sha256"]
+        page.revisions.append(Logged(*hashes, approval["by"], entry["links"]))
+        page.withdrawn = False
+        self.pages[name] = page
+        for target, pinned in entry["links"].items():
+            if pinned and target in self.pages and pinned < len(self.pages[target].revisions):
+                raise Fault(f"pins a link to revision {pinned} of {target}, which had a later one")
+
+    def _fail(self, check: str, file: str, problem: str) -> None:
+        self._report.fail(check, self.prefix + file, problem)
+
+
+def read(tree: Tree, report: Report, sizes: Collection[int], *, partial: bool) -> Log | None:
+    """The log, or None when one of its three files cannot be read."""
+    key = checkpoint = None
+    with report.failing("record_format", tree.prefix + KEY):
+        key = Key.read(tree.read(KEY, notes.MAX_NOTE))
+    with report.failing("record_format", tree.prefix + CHECKPOINT):
+        data = tree.read(CHECKPOINT, notes.MAX_NOTE)
+        if b"<<<<<<< " in data:
+            raise Fault("holds git conflict markers: two clones both added to the record")
+        checkpoint = Checkpoint.parse(data)
+    if key and checkpoint:
+        with report.failing("record_format", tree.prefix + ENTRIES):
+            log = Log(tree, report, key, checkpoint)
+            log.replay(sizes, partial=partial)
+            return log
+    unread = ENTRIES if key and checkpoint else CHECKPOINT if key else KEY
+    report.fail("log_signature", tree.prefix + unread, "cannot be read, so nothing here is signed")
+    return None

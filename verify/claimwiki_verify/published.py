@@ -1,0 +1,125 @@
+"""What stands around a record in a site or a bundle: the pages people read, and the manifest."""
+
+from __future__ import annotations
+
+import re
+
+from claimwiki_verify import formats, notes, strict
+from claimwiki_verify.faults import Fault
+from claimwiki_verify.files import Tree, is_safe
+from claimwiki_verify.formats import Json
+from claimwiki_verify.log import ENTRIES, Log, Page
+from claimwiki_verify.rendered import page_faults
+from claimwiki_verify.report import Report, count
+from claimwiki_verify.revisions import require_hash
+
+MANIFEST = "manifest.json"
+MANIFEST_NOTE = "manifest.note"
+VERIFIER = "verify.pyz"
+README = "README.txt"
+
+_PAGE_FOLDER = re.compile(r"pages/([^/]+)/(?:([0-9]{1,15})/)?")
+
+
+class SitePages:
+    """The `rendered_text` check of a site."""
+
+    def __init__(self, tree: Tree, log: Log, report: Report) -> None:
+        self._tree = tree
+        self._log = log
+        self._report = report
+        self._shown = 0
+
+    def check(self, name: str, number: int, revision: Json) -> None:
+        page = self._log.pages[name]
+        files = [f"pages/{name}/{number}/index.html"]
+        if page.is_current and number == len(page.revisions):
+            files.append(f"pages/{name}/index.html")
+        for file in files:
+            self._shown += 1
+            with self._report.failing("rendered_text", self._tree.prefix + file):
+                faults = page_faults(strict.decode(self._tree.read(file)), revision)
+                self._report.fail_each("rendered_text", self._tree.prefix + file, faults)
+
+    def finish(self) -> None:
+        for file in sorted(self._tree.sizes):
+            if folder := _PAGE_FOLDER.match(file):
+                last = len(self._log.pages.get(folder[1], Page()).revisions)
+                if not 1 <= int(folder[2] or 1) <= last:
+                    problem = "stands for a page or a revision that is not in the log"
+                    self._report.fail("rendered_text", self._tree.prefix + file, problem)
+        shown = count(self._shown, "HTML page")
+        self._report.done(
+            "rendered_text", f"{shown} with the prose, quotes and links of the record."
+        )
+
+
+def check_bundle(tree: Tree, log: Log, report: Report) -> None:
+    """The `rendered_text` check of a bundle, whose readable copy is the logged Markdown."""
+    page = log.pages.get(log.only_page or "", Page())
+    readable = [logged for n, logged in enumerate(page.revisions, 1) if n not in page.redacted]
+    if not readable:
+        report.fail("revision_chain", log.prefix + ENTRIES, "has no revision of the bundle's page")
+        return
+    copy = f"{log.only_page}.md"
+    with report.failing("rendered_text", tree.prefix + copy):
+        require_hash(tree.sha256(copy), readable[-1].markdown_sha256, "log")
+    for file in sorted(tree.sizes.keys() - {copy, README, VERIFIER, MANIFEST, MANIFEST_NOTE}):
+        if not file.startswith("record/"):
+            report.fail("site_files", tree.prefix + file, "does not belong in a bundle")
+    report.done("rendered_text", f"{copy} is the Markdown that was logged with its revision.")
+    if not page.is_current:
+        report.warn(
+            "withdrawn", "The owner has withdrawn this page, or redacted its last revision."
+        )
+
+
+def read_manifest(data: bytes, kind: str) -> dict[str, str]:
+    """The files that a manifest lists. Raises `Fault`."""
+    manifest = formats.parse(data, formats.MANIFEST)
+    if manifest["kind"] != kind:
+        raise Fault(f"is the manifest of a {manifest['kind']}, not of a {kind}")
+    files: dict[str, str] = manifest["files"]
+    for name in files:
+        if not is_safe(name) or name in (MANIFEST, MANIFEST_NOTE):
+            raise Fault(f"lists {name[:200]!r}, which is not a file inside the {kind}")
+    return files
+
+
+def check_manifest(tree: Tree, kind: str, log: Log | None, report: Report) -> None:
+    """The `site_files` check."""
+    try:
+        data = tree.read(MANIFEST)
+        listed = read_manifest(data, kind)
+    except Fault as fault:
+        for check in ("record_format", "site_files") if MANIFEST in tree.sizes else ("site_files",):
+            report.fail(check, tree.prefix + MANIFEST, str(fault))
+        return
+    for name, digest in listed.items():
+        with report.failing("site_files", tree.prefix + name):
+            require_hash(tree.sha256(name), digest, "manifest")
+    for name in sorted({*tree.sizes, *tree.refused} - listed.keys() - {MANIFEST, MANIFEST_NOTE}):
+        report.fail("site_files", tree.prefix + name, "is not in the manifest")
+    if log is None:
+        report.undone("site_files")
+        return
+    with report.failing("site_files", tree.prefix + MANIFEST_NOTE):
+        signed = "the log's key signed" if _is_signed(tree, data, log, report) else "is not signed"
+        files = count(len(listed), "file")
+        report.done("site_files", f"The {files} are those of the manifest, which {signed}.")
+
+
+def _is_signed(tree: Tree, manifest: bytes, log: Log, report: Report) -> bool:
+    if MANIFEST_NOTE not in tree.sizes:
+        if report.trusted:
+            raise Fault(
+                "is missing, so the key vouches for the record but not for the other files. "
+                "They were put together without the signing key, or the signature was removed"
+            )
+        return False
+    note = notes.Note.parse(tree.read(MANIFEST_NOTE, notes.MAX_NOTE))
+    if not note.signed_by(log.keys[-1]):
+        raise Fault("is not signed by the log's current key")
+    if note.text != notes.manifest_text(manifest):
+        raise Fault(f"signs another {MANIFEST} than the one that is here")
+    return True

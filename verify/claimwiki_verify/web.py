@@ -1,0 +1,118 @@
+"""Copying a deployed site, so that it can be checked like a folder."""
+
+from __future__ import annotations
+
+import hashlib
+import http.client
+import io
+import stat
+import time
+import urllib.error
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from claimwiki_verify.faults import Fault
+from claimwiki_verify.files import MAX_UNPACKED, Tree
+from claimwiki_verify.formats import MAX_FILE
+from claimwiki_verify.published import MANIFEST, MANIFEST_NOTE, read_manifest
+
+CONNECTIONS = 8
+SILENCE_SECONDS = 30
+FILE_SECONDS = 300
+MAX_FAILURES = 20
+
+
+class _Absent(Fault):
+    """The server says that it has no such file."""
+
+
+class _SameHost(urllib.request.HTTPRedirectHandler):
+    """A site under test must not be able to send the verifier anywhere else."""
+
+    def redirect_request(self, *arguments: Any) -> urllib.request.Request | None:
+        old, new = urlsplit(arguments[0].full_url), urlsplit(arguments[-1])
+        if new.netloc != old.netloc or new.scheme not in (old.scheme, "https"):
+            arguments[1].close()
+            raise Fault(
+                f"redirects to {arguments[-1][:200]}; if the site has moved, verify it there"
+            )
+        return super().redirect_request(*arguments)
+
+
+def download(url: str, scratch: Path) -> Tree:
+    """The manifest and all that it lists. Raises `Fault` if there is no manifest to be had."""
+    base = url.partition("#")[0].partition("?")[0].removesuffix("index.html").rstrip("/") + "/"
+    site = _Download(base, scratch)
+    try:
+        manifest = site.get(MANIFEST)
+    except Fault as fault:
+        raise Fault(f"{MANIFEST} {fault}. Give the address of the site's front page") from None
+    site.keep(MANIFEST, manifest)
+    names = [MANIFEST_NOTE]
+    with suppress(Fault):  # The check of the manifest will say what is wrong with it.
+        names += read_manifest(manifest, "site")
+    with ThreadPoolExecutor(CONNECTIONS) as pool:
+        try:
+            for at in range(0, len(names), 1000):  # Each waiting task takes memory.
+                list(pool.map(site.fetch, names[at : at + 1000]))
+        finally:
+            site.stopped = True
+    return site.tree
+
+
+class _Download:
+    def __init__(self, base: str, scratch: Path) -> None:
+        self.tree = Tree(lambda name: self._path(name).open("rb"))
+        self.stopped = False
+        self._base = base
+        self._scratch = scratch
+        self._opener = urllib.request.build_opener(_SameHost)
+        self._total = 0
+
+    def fetch(self, name: str) -> None:
+        if self.stopped or len(self.tree.refused) >= MAX_FAILURES or self._total > MAX_UNPACKED:
+            self.tree.refused[name] = "was not fetched, after too many failures or too many bytes"
+            return
+        try:
+            self.keep(name, self.get(name))
+        except _Absent:
+            return
+        except Fault as fault:
+            self.tree.refused[name] = str(fault)
+
+    def keep(self, name: str, data: bytes) -> None:
+        self._total += len(data)
+        self._path(name).write_bytes(data)
+        self.tree.add(name, stat.S_IFREG, len(data))
+
+    def get(self, name: str) -> bytes:
+        # A page is asked for at the address that readers use, which names no file.
+        address = name[: -len("index.html")] if f"/{name}".endswith("/index.html") else name
+        try:
+            url = quote(self._base, safe="%/:@[]~+") + quote(address)
+            request = urllib.request.Request(url, headers={"User-Agent": "claimwiki-verify"})
+            with self._opener.open(request, timeout=SILENCE_SECONDS) as response:
+                return _body(response)
+        except urllib.error.HTTPError as error:
+            error.close()
+            kind = _Absent if error.code in (404, 410) else Fault
+            raise kind(f"is not served (HTTP {error.code})") from None
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            raise Fault(f"cannot be fetched: {getattr(error, 'reason', error)}") from None
+
+    def _path(self, name: str) -> Path:
+        """Named by hash, so that no name from the server becomes a path."""
+        return self._scratch / hashlib.sha256(name.encode()).hexdigest()
+
+
+def _body(response: io.BufferedIOBase) -> bytes:
+    body, deadline = bytearray(), time.monotonic() + FILE_SECONDS
+    while chunk := response.read1(1 << 16):
+        body += chunk
+        if len(body) > MAX_FILE or time.monotonic() > deadline:
+            raise Fault(f"is over the limit of {MAX_FILE:,} bytes or {FILE_SECONDS} seconds")
+    return bytes(body)
