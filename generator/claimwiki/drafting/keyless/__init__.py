@@ -1,0 +1,1 @@
+"""Drafting with no key and no model: pages made of the sources' own sentences."""

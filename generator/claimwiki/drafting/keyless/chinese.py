@@ -1,0 +1,64 @@
+"""Whether a Chinese sentence stands alone and says something."""
+
+import re
+
+from claimwiki.drafting.keyless.judging import Verdict
+from claimwiki.drafting.keyless.words import keywords
+
+_BAD_OPENER = re.compile(
+    r"[它他她这那该此其我咱您请但而且也还又再则即或]|[你](?!好)|然而|不过|可是|因此|因而|所以|于是|从而"
+    r"|并且|同时|同样|另|否则|然后|接着|接下来|随后|之后|最后|首先|总之|当然|例如|比如|譬如|换句话"
+    r"|相反|反之|类似|除此|与此|对此|为此|由此|至此|现在|注意|参见|参阅|详见|见|点击|欢迎|感谢|让我"
+    r"|第[一二三四五]，|[一二三四五]是|甚至|尤其|特别是|结果|后来|事实上|实际上|不仅如此|以及|和|并"
+)
+_POINTS_ELSEWHERE = re.compile(
+    r"如下|以下(?![。，])(?<![\d度岁]以下)|下列|下面|下述|下文|下表|下图|如上|上述|上面|上文|上图|前述|前面"
+    r"|前者|后者|如图|所示|这[些个种样里一类项次两]|那[些个种样里]|(?<![应活])该|(?<![因彼如])此"
+    r"|本(?:文|章|节|书|页|手册|教程|指南|站|网)|参[见阅考]|详见|[第表图]\s?\d+\.\d|我们|我的|笔者|小编"
+)
+_BOILERPLATE = re.compile(
+    r"版权所有|保留所有权利|转载|免责声明|责任编辑|来源[:：]|作者[:：]|原标题|扫码|扫一扫|二维码|公众号"
+    r"|点击|(?:登录|注册)后|订阅|关注我|隐私政策|用户协议|ICP|许可协议|最后(?:更新|修改|编辑)"
+    r"|更多(?:信息|内容|详情|细节)|未经.{0,6}(?:授权|许可)|仅供参考|不代表本|使用\s?[Cc]ookie|摄[。）]"
+)
+_LEANS = re.compile(r"也|还(?!原)|另[一外]|同样|其[他它余]|然后|再次|仍")
+_DATED = re.compile(r"[今昨明去][天日年]|近日|日前|目前|最近|记者")
+_CONDITION = re.compile(r"如果|假如|若|当(?![前地代今])|一旦|只要|为了|要|虽然|尽管|由于|因为|即使")
+_NO_SUBJECT = re.compile(r"使用|可以|通过|用|将|把|在|对于|运行|执行|确保|不要|需要|必须|有|从|按")
+_VERB = re.compile(
+    r"(?<![但于总还或])是|指的?是|(?<![因作成认行])为|提供|用[于来]|可以?|能够?|支持|包[括含]|位于|属于|具有"
+    r"|采用|使用|允许|需要|负责|表示|意味|称|会|将|由|有"
+)
+_DEFINES = re.compile(r"是|指|提供|用[于来]|位于|属于|称")
+
+
+def judge(text: str, subject: frozenset[str], opens_paragraph: bool) -> Verdict | None:
+    """None for a sentence that must not be used. `subject` holds the keywords of its page."""
+    if (
+        not text.rstrip("”’」』）)").endswith(("。", "."))
+        or not (text[0].isalnum() or text[0] == "《")
+        or _BAD_OPENER.match(text)
+        or _POINTS_ELSEWHERE.search(text)
+        or _BOILERPLATE.search(text)
+    ):
+        return None
+    verb = _VERB.search(text, 1, 45)
+    opening = text[: verb.start() if verb else 12]
+    if re.search("(?<!其)[它他她]", opening):
+        return None
+    on_subject = not subject.isdisjoint(keywords(opening))
+    named = re.search("[A-Za-z]{2}|《", opening) is not None
+    direct = not (_CONDITION.match(text) or _NO_SUBJECT.match(text))
+    defines = direct and verb is not None and bool(_DEFINES.match(verb[0])) and "，" not in opening
+    leans = _LEANS.search(text.partition("，")[0]) is not None
+    merit = (
+        1.0 * on_subject
+        + 0.3 * named
+        + 0.4 * opens_paragraph
+        - 1.0 * (not direct)
+        - 1.0 * leans
+        - 0.5 * bool(_DATED.search(text))
+        - 0.5 * bool(re.search("[你您]", text))
+    )
+    sound = direct and not leans and (on_subject or named or opens_paragraph)
+    return Verdict(merit, sound, defines and sound)

@@ -1,0 +1,112 @@
+"""Choosing a page's claims: every source is heard, and nothing is said twice."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from claimwiki.drafting.keyless import comparing, words
+from claimwiki.drafting.keyless.comparing import Dispute, Point
+from claimwiki.drafting.keyless.documents import Document, Sentence
+from claimwiki.record.models import MAX_CLAIMS
+
+MAX_DISPUTES = 4
+MAX_PER_SOURCE = 12
+WORTH_ADDING = 1.0
+"""The score from which a source that is already cited gets another claim."""
+REPEATS = 0.8
+
+
+@dataclass(frozen=True)
+class Choice:
+    points: list[Point]
+    """Best first, the sides of disputes among them."""
+    disputes: list[Dispute]
+
+
+def choose(sentences: Sequence[Sentence], room: int = MAX_CLAIMS) -> Choice:
+    offered = sorted(comparing.points(sentences), key=lambda point: -worth(point))
+    documents = list(dict.fromkeys(sentence.document for sentence in sentences))
+    chosen: list[Point] = []
+    disputes = []
+    for dispute in comparing.disputes(offered)[:MAX_DISPUTES]:
+        trial = [*chosen, *dispute.sides]
+        if len(trial) + len(_unheard(documents, trial)) <= max(room, len(documents)):
+            chosen = trial
+            disputes.append(dispute)
+    chosen = (chosen + _one_each(offered, chosen, documents))[:room]
+    chosen += _more(offered, chosen, room)
+    return Choice(sorted(chosen, key=lambda point: -worth(point)), disputes)
+
+
+def additions(
+    offered: Sequence[Point],
+    page: list[Point],
+    unheard: list[Document],
+    newcomers: list[Document],
+    room: int,
+) -> list[Point]:
+    """For a page that is being revised: a claim for each source that has none, with or without
+    `room`, and a few more from the `newcomers` as far as there is."""
+    best = sorted(offered, key=lambda point: -worth(point))
+    added = _one_each(best, page, unheard)
+    spare = min(room - len(added), 2 * len(newcomers))
+    theirs = [point for point in best if point.sentence.document in newcomers]
+    added += _more(theirs, page + added, len(page) + len(added) + spare)
+    return sorted(added, key=lambda point: (point.sentence.document.number, point.sentence.start))
+
+
+def _one_each(offered: list[Point], chosen: list[Point], documents: list[Document]) -> list[Point]:
+    page = list(chosen)
+    for document in documents:
+        own = [point for point in offered if document in point.documents][:10]
+        if own and _unheard([document], page):
+            page.append(max(own, key=lambda point: _gain(point, page)))
+    return page[len(chosen) :]
+
+
+def worth(point: Point) -> float:
+    """Agreement counts between sites, not between the pages of one."""
+    sites = {document.site for document in point.documents}
+    return max(sentence.score for sentence in point.sentences) + math.log2(len(sites))
+
+
+def _unheard(documents: list[Document], chosen: list[Point]) -> list[Document]:
+    heard = {document for point in chosen for document in point.documents}
+    return [document for document in documents if document not in heard]
+
+
+def _more(offered: list[Point], chosen: list[Point], room: int) -> list[Point]:
+    """Fill the room that is left, sharing it between sources and between their sections."""
+    page = list(chosen)
+    left = [p for p in offered if p not in page and _is_worth_adding(p)][: 10 * MAX_CLAIMS]
+    while len(page) < room:
+        left = [point for point in left if _is_new(point, page)]
+        if not left:
+            break
+        page.append(max(left, key=_turn(page)))
+    return page[len(chosen) :]
+
+
+def _turn(page: list[Point]) -> Callable[[Point], float]:
+    cited = Counter(point.sentence.document for point in page)
+    return lambda point: _gain(point, page) - 0.6 * cited[point.sentence.document]
+
+
+def _is_worth_adding(point: Point) -> bool:
+    return point.sentence.document.is_short or worth(point) >= WORTH_ADDING
+
+
+def _is_new(point: Point, page: list[Point]) -> bool:
+    sentence = point.sentence
+    own = sum(other.sentence.document is sentence.document for other in page)
+    return point not in page and own < MAX_PER_SOURCE and _likeness(sentence, page) < REPEATS
+
+
+def _likeness(sentence: Sentence, page: list[Point]) -> float:
+    said = sentence.keywords
+    return max((words.dice(said, other.sentence.keywords) for other in page), default=0.0)
+
+
+def _gain(point: Point, page: list[Point]) -> float:
+    return worth(point) - 3 * max(0.0, _likeness(point.sentence, page) - 0.3)

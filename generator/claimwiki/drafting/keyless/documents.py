@@ -1,0 +1,175 @@
+"""A source's text as the sentences that could become claims."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from urllib.parse import urlsplit
+
+from claimwiki.base import text as prose
+from claimwiki.capture.sources import Source
+from claimwiki.drafting.keyless import chinese, english, judging, titles, words
+from claimwiki.drafting.keyless.judging import Verdict
+from claimwiki.research import quotes
+
+MAX_WORDS = 60
+MAX_CHARACTERS = 500
+SHORT_PAGE = 8
+SAMPLE = 20_000
+"""How many characters from the top of a text show its language and its subject."""
+
+_LINE = re.compile(r"[^\n]+")
+_HEADING = re.compile(r"(#{1,6}) (.*)")
+_ITEM = re.compile(r"\s*(?:[-*]|\d+\.) ")
+_FOOTNOTE = re.compile(r"(?<=[.。])(?: ?\[(?:\d{1,3}(?:-\d+)?|[a-z]|citation needed)\])+")
+_BACK_MATTER = re.compile(
+    r"see also|references?|bibliography|notes|footnotes|further reading|external links|authors?"
+    r"|about the authors?|acknowledge?ments?|copyright|licen[cs]e|change ?log|comments?|examples?"
+    r"|\d+ (?:comments|responses).*|related (?:posts|articles|stories)|leave a (?:reply|comment)"
+    r"|(?:table of )?contents|navigation"
+    r"|参见|参考(?:资料|文献)|外部链接|相关(?:阅读|文章|新闻)|目录|评论",
+    re.IGNORECASE,
+)
+_SENTENCE_MAY_START = re.compile(r"""(?:^[-*#]*|[.!?。！？|\]]["'”’」』）)]*)\s*$""")
+_COMMON_ENGLISH = re.compile(r"\b(?:the|of|and|to|is|are|for|with|that|by|from|it)\b", re.I)
+
+
+@dataclass(eq=False)
+class Sentence:
+    document: Document
+    start: int
+    end: int
+    text: str
+    headings: tuple[str, ...]
+    """The headings above it, outermost first."""
+    position: int
+    """How many sentences of prose come before it."""
+    verdict: Verdict
+    keywords: frozenset[str]
+    score: float = 0.0
+
+
+@dataclass(eq=False)
+class Document:
+    source: Source
+    text: str
+    title: str
+    """Without the site's name or a chapter number."""
+    folder: str = ""
+    """The subfolder or subpage that its bookmark lies in."""
+    counts: Counter[str] = field(default_factory=Counter)
+    """How often each keyword occurs."""
+    number: int = 0
+    """Its place among the topic's bookmarks."""
+    sentences: list[Sentence] = field(default_factory=list)
+    is_short: bool = True
+    """A page of a few sentences has little that one of them could lean on."""
+
+    @property
+    def site(self) -> str:
+        return urlsplit(self.source.url).netloc
+
+    def gist(self, rarity: words.Weights) -> words.Weights:
+        """What it is about, as a unit vector."""
+        return words.unit({word: math.sqrt(n) * rarity[word] for word, n in self.counts.items()})
+
+
+@dataclass(frozen=True)
+class _Paragraph:
+    start: int
+    text: str
+    headings: tuple[str, ...]
+    listed: bool
+
+
+def read(source: Source, text: str, topic: str, limit: int) -> Document:
+    """Judge the first `limit` sentences of a text that was bookmarked under `topic`."""
+    title = titles.of_source(source, text)
+    counts = Counter(words.keywords(text[:SAMPLE]))
+    document = Document(source, text, title, counts=counts)
+    subject = frozenset(words.keywords(f"{title} {topic}"))
+    foreign = _is_foreign(text[:SAMPLE])
+    for position, (paragraph, start, end) in enumerate(islice(_spans(text), limit)):
+        document.is_short = position < SHORT_PAGE and len(text) < SAMPLE / 10
+        said = text[start:end]
+        verdict = _judge(said, subject, paragraph, start == paragraph.start, foreign)
+        if verdict is not None:
+            keywords = frozenset(words.keywords(said))
+            document.sentences.append(
+                Sentence(
+                    document, start, end, said, paragraph.headings, position, verdict, keywords
+                )
+            )
+    return document
+
+
+def find(text: str, quote: str) -> tuple[int, int] | None:
+    """Where the quote is whole sentences of the text: `$10.` is not found in `$10.50.`"""
+    exact = ((found.start(), found.end()) for found in re.finditer(re.escape(quote), text))
+    for start, end in islice(chain(exact, quotes.occurrences(text, quote)), 100):
+        line = text[text.rfind("\n", 0, start) + 1 : start]
+        opens = _SENTENCE_MAY_START.search(line[-20:]) is not None
+        if opens and not quotes.cuts_a_word(text, end) and not re.match(r"\d", text[end : end + 1]):
+            return start, end
+    return None
+
+
+def _is_foreign(sample: str) -> bool:
+    """Whether a text is too long to be English with so few of its commonest words."""
+    running = " ".join(line for line in sample.split("\n") if line.endswith("."))
+    return len(_COMMON_ENGLISH.findall(running)) < 0.05 * (running.count(" ") - 40)
+
+
+def _judge(
+    text: str, subject: frozenset[str], paragraph: _Paragraph, opens: bool, foreign: bool
+) -> Verdict | None:
+    length = words.length(text)
+    if not 3 <= length <= MAX_WORDS or len(text) > MAX_CHARACTERS or judging.is_broken(text):
+        return None
+    if prose.has_cjk(text) and (text.endswith("。") or prose.language(text) == "zh"):
+        verdict = chinese.judge(text, subject, opens)
+    elif foreign:
+        # With no rules for the language, a paragraph's first sentence is the safest.
+        whole = text[0].isalpha() and not text[0].islower() and text.endswith(".")
+        verdict = Verdict(0, sound=opens and length >= 8) if whole else None
+    else:
+        verdict = english.judge(text, subject, opens)
+        if verdict is None and text == paragraph.text and not paragraph.listed:
+            return english.summary_line(text, subject)
+    if verdict is None:
+        return None
+    merit = verdict.merit + judging.length_merit(length) - judging.clutter(text)
+    return Verdict(merit - 0.5 * paragraph.listed, verdict.sound, verdict.defines)
+
+
+def _spans(text: str) -> Iterator[tuple[_Paragraph, int, int]]:
+    for paragraph in _paragraphs(text):
+        # A footnote mark after a full stop would hide the end of the sentence.
+        masked = _FOOTNOTE.sub(lambda mark: " " * len(mark[0]), paragraph.text)
+        for start, end in prose.sentences(masked):
+            if words.length(masked[start:end]) >= 3:
+                yield paragraph, paragraph.start + start, paragraph.start + end
+
+
+def _paragraphs(text: str) -> Iterator[_Paragraph]:
+    """Lines of prose: no code, tables, headings, or back matter such as references."""
+    above: dict[int, str] = {}
+    in_code = skipping = False
+    for line in _LINE.finditer(text):
+        if line[0].startswith("```"):
+            in_code = not in_code
+        elif in_code or line[0].startswith("|"):
+            continue
+        elif heading := _HEADING.match(line[0]):
+            level = len(heading[1])
+            above = {depth: name for depth, name in above.items() if depth < level}
+            above[level] = titles.of_heading(heading[2])
+            skipping = any(depth > 1 and _BACK_MATTER.fullmatch(above[depth]) for depth in above)
+        elif not skipping:
+            item = _ITEM.match(line[0])
+            skip = item.end() if item else 0
+            yield _Paragraph(line.start() + skip, line[0][skip:], (*above.values(),), bool(item))

@@ -1,0 +1,66 @@
+"""Which of a topic's sentences may be used, and how central each is to its source."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from claimwiki.drafting.keyless import words
+from claimwiki.drafting.keyless.documents import Document, Sentence
+
+SITE_WIDE = 4
+"""A sentence on this many of a site's pages is part of its frame, whatever it says."""
+
+
+def usable(documents: Sequence[Document], topic: str) -> list[Sentence]:
+    """Score the sentences, and return those that are fit to be claims."""
+    rarity = words.rarity(document.counts for document in documents)
+    frame = _boilerplate(documents, topic)
+    fit: list[Sentence] = []
+    for document in documents:
+        own = [sentence for sentence in document.sentences if sentence not in frame]
+        _score(document, own, rarity, frozenset(words.keywords(topic)))
+        fit += _best_available(document, own)
+    return fit
+
+
+def _best_available(document: Document, own: list[Sentence]) -> list[Sentence]:
+    sound = [sentence for sentence in own if sentence.verdict.sound]
+    if document.is_short:
+        sound = [each for each in own if each.verdict.sound or each.verdict.merit > -2.5]
+    return sound or sorted(own, key=lambda sentence: -sentence.score)[:1]
+
+
+def _boilerplate(documents: Sequence[Document], topic: str) -> set[Sentence]:
+    """Sentences that one site repeats under different titles, unless they are what it is about."""
+    copies: defaultdict[tuple[str, str], list[Sentence]] = defaultdict(list)
+    for document in documents:
+        for sentence in document.sentences:
+            copies[document.site, sentence.text].append(sentence)
+    frame: set[Sentence] = set()
+    for found in copies.values():
+        titles = {sentence.document.title for sentence in found}
+        if len(titles) > 1:
+            shared = frozenset.intersection(*(frozenset(words.keywords(name)) for name in titles))
+            on_topic = not found[0].keywords.isdisjoint(shared | set(words.keywords(topic)))
+            short = all(each.document.is_short for each in found)
+            if len(titles) >= SITE_WIDE or not (on_topic or (short and len(titles) == 2)):
+                frame.update(found)
+    return frame
+
+
+def _score(
+    document: Document, sentences: list[Sentence], rarity: words.Weights, topic: frozenset[str]
+) -> None:
+    gist = document.gist(rarity)
+    title = frozenset(words.keywords(document.title))
+    for sentence in sentences:
+        centrality = words.cosine(gist, words.unit(dict.fromkeys(sentence.keywords, 1.0)))
+        sentence.score = (
+            sentence.verdict.merit
+            + 1.0 * sentence.verdict.defines
+            + 3.0 * centrality
+            + 1.2 * words.overlap(title, sentence.keywords)
+            + 0.4 * words.overlap(topic, sentence.keywords)
+            + 1.6 / (1 + sentence.position / 4)
+            - 0.15 * math.log1p(sentence.position)
+        )

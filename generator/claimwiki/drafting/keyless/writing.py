@@ -1,0 +1,111 @@
+"""Turning chosen sentences into stored claims, and into a page's sections."""
+
+import dataclasses
+from collections.abc import Container, Sequence
+
+from claimwiki.base.text import language, one_line
+from claimwiki.base.wiki import Wiki
+from claimwiki.capture import archive
+from claimwiki.capture.sources import Source
+from claimwiki.drafting.keyless import arranging, choosing, documents, headings, scoring
+from claimwiki.drafting.keyless.comparing import Dispute, Point
+from claimwiki.drafting.keyless.documents import Document, Sentence
+from claimwiki.drafting.keyless.material import Material
+from claimwiki.record.models import Block, ItemList, Paragraph, Section, Span
+from claimwiki.research import claims, conflicts, reviews
+from claimwiki.research.claims import NewClaim, Quote
+
+BY = "keyless drafter"
+SENTENCES_PER_PAGE = 2400
+SENTENCES_PER_SOURCE = 120
+"""The least that is read of each source, however many share the page."""
+
+Runs = list[list[Span]]
+
+
+@dataclasses.dataclass
+class Writer:
+    """Writes one page's claims."""
+
+    wiki: Wiki
+    title: str
+    banned: frozenset[str]
+    """Sentences that were retracted."""
+    ids: dict[str, str] = dataclasses.field(default_factory=dict)
+    """The claim that each sentence already is."""
+
+    def read(self, material: Material) -> list[Document]:
+        """The sources whose text is at hand."""
+        limit = max(SENTENCES_PER_SOURCE, SENTENCES_PER_PAGE // max(1, len(material.sources)))
+        found: list[Document] = []
+        for url, source in material.sources.items():
+            if text := archive.read_text(self.wiki, source.text_sha256 or ""):
+                document = documents.read(source, text, self.title, limit)
+                document.folder, document.number = material.folders[url], len(found)
+                document.sentences = [s for s in document.sentences if self.allows(s.text)]
+                found.append(document)
+        return found
+
+    def allows(self, sentence: str) -> bool:
+        return one_line(sentence) not in self.banned
+
+    def usable(self, read: Sequence[Document]) -> list[Sentence]:
+        return scoring.usable(read, self.title)
+
+    def compose(self, read: Sequence[Document]) -> list[Section]:
+        """A whole page. It is empty when no source has anything to say."""
+        choice = choosing.choose(self.usable(read))
+        tongue = language(" ".join(point.sentence.text for point in choice.points))
+        sections = [
+            section(part.heading, [list(map(self.span, run)) for run in part.runs])
+            for part in arranging.arrange(choice, read, self.title, tongue)
+        ]
+        for dispute in choice.disputes:
+            self.record(dispute, tongue)
+        return sections
+
+    def span(self, point: Point) -> Span:
+        text = one_line(point.sentence.text)
+        if text not in self.ids:
+            quotes = [self.quote(s.document.source, s.text, s.start) for s in point.sentences]
+            self.ids[text] = claims.add(self.wiki, NewClaim(text=text, evidence=quotes), by=BY).id
+        return Span(text=text, claims=[self.ids[text]])
+
+    def quote(self, source: Source, words: str, start: int) -> Quote:
+        reviews.accept_by_rule(self.wiki, source.id, BY)
+        return Quote(source=source.id, quote=words, start=start)
+
+    def record(self, dispute: Dispute, tongue: str) -> None:
+        sides = [self.span(side).claims[0] for side in dispute.sides]
+        note = headings.dispute_note(dispute.figures, tongue)
+        conflicts.add(self.wiki, sides, note, found_by="rule")
+
+
+def section(heading: str, runs: Runs) -> Section:
+    """A paragraph for each run, or one list where several runs are single sentences."""
+    blocks: list[Block] = [Paragraph(spans=run) for run in runs]
+    if heading and len(runs) > 1 and sum(map(len, runs)) < 1.5 * len(runs):
+        blocks = [ItemList(items=runs)]
+    return Section(heading=heading, blocks=blocks)
+
+
+def runs_of(written: Section) -> Runs:
+    runs: Runs = []
+    for block in written.blocks:
+        if isinstance(block, Paragraph):
+            runs.append(list(block.spans))
+        elif isinstance(block, ItemList):
+            runs += map(list, block.items)
+    return runs
+
+
+def only(sections: Sequence[Section], kept: Container[str]) -> list[Section]:
+    """The sections, less the sentences of claims that are not `kept`."""
+    result = []
+    for each in sections:
+        runs = [[span for span in run if span.claims[0] in kept] for run in runs_of(each)]
+        if runs == runs_of(each):
+            result.append(each)
+        elif any(runs):
+            result.append(section(each.heading, [run for run in runs if run]))
+    return result

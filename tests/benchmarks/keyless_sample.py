@@ -1,0 +1,108 @@
+"""Draw keyless claims at random from real pages, for labelling. docs/drafting.md has the method.
+
+    python -m benchmarks.keyless_sample FOLDER [--pool N] [--seed N] [--count N]
+
+A hash of its name puts each page in one pool. Pool 0 is for tuning; read the others only to
+measure. The drafts stay in FOLDER, which is a wiki.
+"""
+
+import argparse
+import gzip
+import html
+import json
+import random
+from pathlib import Path
+
+from claimwiki.base.ids import sha256
+from claimwiki.base.wiki import Wiki
+from claimwiki.capture import sources
+from claimwiki.capture.saved import add_saved
+from claimwiki.drafting import drafts
+from claimwiki.drafting.keyless.drafter import draft_all
+from claimwiki.library.importing import import_path
+from claimwiki.library.models import Selection
+from claimwiki.record import writer
+from support.needs import DEBIAN_DOCS, SAMPLES
+
+POOLS = 4
+CARD = 10
+CARDS_PER_MANUAL = 2
+TITLES = {
+    "python": "Python",
+    "sqlite": "SQLite",
+    "postgresql": "PostgreSQL",
+    "git": "Git",
+    "debian-zh": "Debian 参考手册",
+}
+
+
+def _pooled(names, pool, pools):
+    """Of a small set, half is for tuning, and every held-out pool has the other half."""
+    wanted = pool if pools == POOLS else min(pool, 1)
+    return [n for n in sorted(names, key=sha256) if int(sha256(n), 16) % pools == wanted]
+
+
+def cards(pool):
+    """Each card's title, and its pages' URLs and bytes. No page is passed over for being poor."""
+    for name, folder in DEBIAN_DOCS.items():
+        pages = [path.relative_to(folder).as_posix() for path in folder.rglob("*.html")]
+        pages = _pooled(pages, pool, 2 if name == "debian-zh" else POOLS)
+        for at in range(0, min(len(pages), CARD * CARDS_PER_MANUAL), CARD):
+            yield (
+                f"{TITLES[name]} {at // CARD + 1}",
+                {
+                    f"https://{name}.example/{page}": (folder / page).read_bytes()
+                    for page in pages[at : at + CARD]
+                },
+            )
+    web = SAMPLES / "web-pages"
+    if web.is_dir():
+        facts = json.loads((web / "ground-truth.json").read_text(encoding="utf-8"))
+        names = _pooled([n for n in facts if facts[n]["language"] in ("en", "zh")], pool, 2)
+        for number in range(2):
+            yield (
+                f"Reading {number + 1}",
+                {
+                    facts[name]["url"]: gzip.decompress((web / facts[name]["file"]).read_bytes())
+                    for name in names[number::2]
+                },
+            )
+
+
+def build(folder, pool):
+    """A wiki in which the pool's cards are imported and their pages captured."""
+    wiki = Wiki(folder)
+    if not wiki.exists:
+        writer.create(wiki)
+    lines = ["<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>"]
+    for title, pages in cards(pool):
+        links = "".join(f'<DT><A HREF="{html.escape(url)}">page</A>' for url in pages)
+        lines.append(f"<DT><H3>{title}</H3><DL>{links}</DL>")
+        for url, data in pages.items():
+            if sources.latest(wiki, url) is None:
+                add_saved(wiki, data, url, name="page.html", retrieved="2026-01-01T00:00:00Z")
+    bookmarks = wiki.private_folder() / "sample.html"
+    bookmarks.write_text("\n".join([*lines, "</DL>"]), encoding="utf-8")
+    import_path(wiki, bookmarks)
+    return wiki
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Draw keyless claims for labelling.")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--pool", type=int, choices=range(POOLS), default=1)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--count", type=int, default=100)
+    arguments = parser.parse_args()
+    wiki = build(arguments.folder, arguments.pool)
+    pages = [drafts.load(wiki, draft.sha256) for draft in draft_all(wiki, Selection()).items]
+    claims = [(page.title, claim.text) for page in pages for claim in page.claims]
+    read = [source for page in pages for source in page.sources]
+    print(f"{len(claims)} claims cite {sum(s.cited for s in read)} of {len(read)} readable pages.")
+    drawn = random.Random(arguments.seed).sample(claims, min(arguments.count, len(claims)))
+    for number, (title, text) in enumerate(drawn, 1):
+        print(f"{number}\t{title}\t{text}")
+
+
+if __name__ == "__main__":
+    main()
