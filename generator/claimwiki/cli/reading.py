@@ -1,6 +1,7 @@
 """`claimwiki source passages`: reading many sources in little space."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
@@ -14,25 +15,12 @@ from claimwiki.research import passages
 @click.argument("words", metavar="QUESTION", nargs=-1, required=True)
 @click.option("--research", metavar="ID", help="Search this investigation's sources. Default: all.")
 @click.option("--source", "sources", multiple=True, metavar="ID", help="Only this one. Repeatable.")
+@click.option("--each-source", is_flag=True, help="Show only the best passage of each source.")
 @click.option("--limit", type=click.IntRange(0), default=8, metavar="N", help="Show N. Default: 8.")
 @click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="Skip N passages.")
-def find(
-    session: Session,
-    words: tuple[str, ...],
-    research: str | None,
-    sources: tuple[str, ...],
-    limit: int,
-    offset: int,
-) -> None:
+def find(session: Session, words: tuple[str, ...], **view: Any) -> None:
     """Show the passages that best match a question. Each can be quoted as it stands."""
-    result = passages.find(
-        session.wiki,
-        " ".join(words),
-        research=research,
-        sources=sources,
-        limit=limit,
-        offset=offset,
-    )
+    result = passages.find(session.wiki, " ".join(words), **view)
     session.show(result, _describe(result))
 
 

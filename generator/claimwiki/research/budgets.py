@@ -45,6 +45,16 @@ class Budget(Model):
         """`base`, with each limit that is given here in place of its own."""
         return base.model_copy(update=self.model_dump(exclude_none=True))
 
+    def within(self, ceiling: "Budget") -> "Budget":
+        """These limits, each lowered to the ceiling's where that is less."""
+        pairs = {kind: {self.limit(kind), ceiling.limit(kind)} for kind in KINDS}
+        return Budget(
+            **{
+                k: min((n for n in pair if n is not None), default=None)
+                for k, pair in pairs.items()
+            }
+        )
+
 
 class Balance(Model):
     """`spent` includes calls that are running and calls whose outcome is unknown."""

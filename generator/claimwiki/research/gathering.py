@@ -123,6 +123,10 @@ def fetch(
     return Gathered.model_validate(_outcome(wiki, reservation, "fetches"))
 
 
+def balance(wiki: Wiki, research: str, kind: Kind) -> Balance:
+    return budgets.balances(wiki, research, investigations.get(wiki, research).budget)[kind]
+
+
 class _Run:
     """One fetch: what it has in hand, and what it has yet to pay for and request."""
 
@@ -171,7 +175,7 @@ class _Run:
             except ClaimwikiError as refusal:
                 stopped = refusal.as_json()
                 break
-            self._request(step, lambda done, _, before=before: progress(before + done, total))  # type: ignore[misc]
+            self._request(step, _shifted(progress, before, total))
         items = list(self.items.values())
         scopes.note_finds(self.wiki, self.research, (item.url for item in items if item.source))
         return {
@@ -186,8 +190,7 @@ class _Run:
         with self.wiki.transaction():
             if not self.named and not self.options["refresh"]:
                 self._drop_taken(reservation.operation)
-            budget = investigations.get_active(self.wiki, self.research).budget
-            left = budgets.balances(self.wiki, self.research, budget)["fetches"].left
+            left = balance(self.wiki, self.research, "fetches").left
             step = self.waiting[: STEP if left is None else max(1, min(STEP, left))]
             paid = [*reservation.operation.detail.get("urls", []), *step]
             reservation.extend({"fetches": len(step)}, {"urls": paid})
@@ -222,6 +225,10 @@ class _Run:
         scopes.note_finds(self.wiki, self.research, step)
 
 
+def _shifted(progress: Progress, before: int, total: int) -> Progress:
+    return lambda done, _: progress(before + done, total)
+
+
 def _hosts_in_turn(urls: list[str]) -> list[str]:
     """Mix the hosts, so that no step waits on the politeness owed to one of them."""
     by_host: dict[str, list[str]] = {}
@@ -250,11 +257,10 @@ def _outcome(wiki: Wiki, reservation: Reservation, kind: Kind) -> dict[str, Any]
     operation = reservation.operation
     if operation.result is None:
         raise operation.refusal()
-    budget = investigations.get(wiki, operation.research).budget
     return {
         **operation.result,
         "research": operation.research,
         "operation": operation.operation,
         "replayed": not reservation.fresh,
-        "budget": budgets.balances(wiki, operation.research, budget)[kind],
+        "budget": balance(wiki, operation.research, kind),
     }

@@ -69,17 +69,22 @@ def start(
     language: str | None = None,
     title: str | None = None,
     budget: Budget | None = None,
+    capped: bool = False,
     allowed_domains: Sequence[str] = (),
     blocked_domains: Sequence[str] = (),
     by: str | None = None,
 ) -> Investigation:
-    """Freeze the selected bookmarks and the URLs given; with neither, the only collection."""
+    """Freeze the selected bookmarks and the URLs given; with neither, the only collection.
+
+    With `capped`, as for an agent, `budget` can lower the owner's defaults and not raise them.
+    """
     asked = _questions(questions)
     restriction = restrictions.parse(allowed_domains, blocked_domains)
     frozen = scopes.freeze(
         wiki, selection, [*urls, *(scopes.urls_in(from_path) if from_path else ())]
     )
-    limits = (budget or Budget()).over(budgets.default(wiki, len(frozen.urls)))
+    wanted, default = budget or Budget(), budgets.default(wiki, len(frozen.urls))
+    limits = wanted.within(default) if capped else wanted.over(default)
     name = text.checked(text.one_line(title or _title(asked, frozen)), "title", text.MAX_NAME)
     made = Investigation(
         research=short_id("r", secrets.token_hex()),
@@ -155,6 +160,15 @@ def move(
         query = "UPDATE investigations SET body = ? WHERE id = ?"
         db.execute(query, (new.model_dump_json(), new.research))
     return new
+
+
+def owner_sets_budget(wiki: Wiki, research: str | None) -> ClaimwikiError:
+    command = f"claimwiki research resume {get(wiki, research).research} --searches N"
+    return ClaimwikiError(
+        "owner_only",
+        "Only the owner can change a budget once an investigation has started.",
+        f"Ask the user to run `{command}` (or --fetches N), or finish as incomplete.",
+    )
 
 
 def signature(by: str | None) -> str | None:

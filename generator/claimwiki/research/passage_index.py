@@ -3,9 +3,10 @@
 import json
 import re
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from claimwiki.base import database
@@ -16,7 +17,7 @@ PASSAGE_BYTES = 700
 """Counted in UTF-8, so that a passage says about as much in Chinese as in English."""
 
 _TEXTS_PER_WRITE = 25
-_HEADING = re.compile(r"#{1,6} (.+)")
+_HEADING = re.compile(r"#{1,6} ")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS texts (sha256 TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS spans (id INTEGER PRIMARY KEY, sha256, start, "end", heading);
@@ -50,9 +51,14 @@ def expression(question: str) -> str:
 
 
 def best(
-    wiki: Wiki, query: str, digests: Sequence[str], read: Callable[[str], str], limit: int
+    wiki: Wiki,
+    query: str,
+    digests: Sequence[str],
+    read: Callable[[str], str],
+    limit: int,
+    each: int,
 ) -> list[Span]:
-    """The spans of these texts that match an `expression`, best first by BM25."""
+    """The spans of these texts that match an `expression`, best first by BM25; `each` a text."""
     path = wiki.private_folder("cache") / "passages-1.sqlite3"
 
     def attempt() -> list[Span]:
@@ -64,10 +70,10 @@ def best(
                 'SELECT sha256, start, "end", spans.heading FROM words'
                 " CROSS JOIN spans ON id = words.rowid"
                 " WHERE words MATCH ? AND sha256 IN (SELECT value FROM json_each(?))"
-                " ORDER BY bm25(words, 1.5, 1), sha256, start LIMIT ?",
-                (query, json.dumps(digests), limit),
+                " ORDER BY bm25(words, 1.5, 1), sha256, start",
+                (query, json.dumps(digests)),
             )
-            return [Span(*row) for row in rows]
+            return list(islice(_at_most(each, map(Span._make, rows)), limit))
 
     try:
         return attempt()
@@ -94,12 +100,24 @@ def split(text: str) -> Iterator[tuple[int, int, str]]:
         yield start, end, under
 
 
-def _pieces(text: str) -> Iterator[tuple[int, int, str]]:
-    heading, in_code = "", False
-    for line in re.finditer(r"[^\n]*\S", text):
+def headings(text: str) -> list[tuple[int, str]]:
+    """Where each heading starts, and its line."""
+    return [(line.start(), shorten(line[0], 80)) for line, heads in _lines(text) if heads]
+
+
+def _lines(text: str) -> Iterator[tuple[re.Match[str], bool]]:
+    """Each line that is not blank, and whether it is a heading."""
+    in_code = False
+    for line in re.finditer(r"\S(?:[^\n]*\S)?", text):
         in_code ^= line[0].startswith("```")
-        if not in_code and (title := _HEADING.match(line[0])):
-            heading = shorten(title[1], 120)
+        yield line, not in_code and _HEADING.match(line[0]) is not None
+
+
+def _pieces(text: str) -> Iterator[tuple[int, int, str]]:
+    heading = ""
+    for line, heads in _lines(text):
+        if heads:
+            heading = shorten(line[0].lstrip("#"), 120)
         elif len(line[0].encode()) <= PASSAGE_BYTES:
             yield *line.span(), heading
         else:
@@ -107,6 +125,14 @@ def _pieces(text: str) -> Iterator[tuple[int, int, str]]:
                 step = PASSAGE_BYTES // 3 if has_cjk(line[0][first:last]) else PASSAGE_BYTES
                 for at in range(first, last, step):
                     yield line.start() + at, line.start() + min(at + step, last), heading
+
+
+def _at_most(each: int, spans: Iterable[Span]) -> Iterator[Span]:
+    seen: Counter[str] = Counter()
+    for span in spans:
+        seen[span.sha256] += 1
+        if seen[span.sha256] <= each:
+            yield span
 
 
 def _index(db: sqlite3.Connection, digests: Sequence[str], read: Callable[[str], str]) -> None:

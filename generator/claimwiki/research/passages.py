@@ -45,12 +45,14 @@ def find(
     *,
     research: str | None = None,
     sources: Sequence[str] = (),
+    each_source: bool = False,
     limit: int = 8,
     offset: int = 0,
 ) -> Passages:
     """Search the named sources (ids or URLs), else an investigation's, else the whole wiki's.
 
-    A rejected source is searched only when it is named. Words are matched, not meanings.
+    `each_source` keeps only a source's best passage. A rejected source is searched only when it
+    is named. Words are matched, not meanings.
     """
     query = passage_index.expression(
         checked(question, "question", investigations.MAX_QUESTION_LENGTH)
@@ -65,7 +67,8 @@ def find(
     def read(digest: str) -> str:
         return captures.quotable_text(wiki, by_text[digest])
 
-    spans = _varied(passage_index.best(wiki, query, list(by_text), read, MAX_RANKED))
+    each = 1 if each_source else MAX_RANKED
+    spans = _varied(passage_index.best(wiki, query, list(by_text), read, MAX_RANKED, each))
     text_of = cache(read)
     items = [
         _passage(by_text[span.sha256], span, text_of(span.sha256))

@@ -5,14 +5,16 @@ Notes, tags, card descriptions and text nodes are left out, because a scope is s
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from claimwiki.base import urls as web
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
 from claimwiki.base.text import shorten
 from claimwiki.base.wiki import Wiki
-from claimwiki.library.models import Bookmark, Edge, Layout, Node, Selection
+from claimwiki.library import queries
+from claimwiki.library.models import Bookmark, Layout, Neighbour, Selection
+from claimwiki.library.surroundings import Surroundings
 
 
 class ScopeBookmark(Model):
@@ -29,15 +31,6 @@ class ScopeUrl(Model):
     bookmarks: list[ScopeBookmark] = []
 
 
-class CardEdge(Model):
-    """An edge as one card sees it: with direction `to`, the arrow points at `node`."""
-
-    node: str
-    title: str
-    direction: Literal["to", "from", "both", "none"]
-    label: str = ""
-
-
 class Card(Model):
     """`groups` holds labels, outermost first."""
 
@@ -45,7 +38,7 @@ class Card(Model):
     title: str
     label: str = ""
     groups: list[str] = []
-    edges: list[CardEdge] = []
+    edges: list[Neighbour] = []
 
 
 class Frozen(NamedTuple):
@@ -59,15 +52,13 @@ def freeze(wiki: Wiki, selection: Selection | None, urls: Sequence[str]) -> Froz
     chosen = selection or Selection()
     if urls and chosen == Selection():
         return Frozen(None, _grouped([], urls), [])
-    from claimwiki.library import queries
-
     bookmarks = queries.select(wiki, chosen)
     collection = _only_collection(bookmarks)
-    held = dict.fromkeys(bookmark.card for bookmark in bookmarks if bookmark.card)
+    held = {bookmark.card for bookmark in bookmarks}
     return Frozen(
         chosen.model_copy(update={"collection": collection}),
         _grouped(bookmarks, urls),
-        _cards(queries.layout(wiki, collection), held),
+        [card for card in cards_of(queries.layout(wiki, collection)) if card.id in held],
     )
 
 
@@ -168,30 +159,20 @@ def _grouped(bookmarks: list[Bookmark], urls: Sequence[str]) -> list[ScopeUrl]:
     return [ScopeUrl(url=url, bookmarks=held) for url, held in found.values()]
 
 
-def _cards(layout: Layout, wanted: Iterable[str]) -> list[Card]:
-    nodes = {node.id: node for node in layout.nodes}
-    edges: dict[str, list[CardEdge]] = {}
-    for edge in layout.edges:
-        if edge.start in nodes and edge.end in nodes:
-            for near, far in ((edge.start, edge.end), (edge.end, edge.start)):
-                card = nodes[near].copy_of or near
-                edges.setdefault(card, []).append(_seen_towards(nodes[far], edge))
+def cards_of(layout: Layout) -> list[Card]:
+    """Each node of a canvas that can hold bookmarks."""
+    around = Surroundings(layout)
     return [
         Card(
             id=node.id,
             title=node.title,
             label=node.label,
-            groups=[nodes[group].title or nodes[group].label for group in node.groups],
-            edges=edges.get(node.id, []),
+            groups=[group.title for group in around.of(node.id).groups],
+            edges=[
+                edge.model_copy(update={"title": "(text note)"}) if edge.kind == "text" else edge
+                for edge in around.of(node.id).neighbours
+            ],
         )
-        for card in wanted
-        if (node := nodes.get(card))
+        for node in layout.nodes
+        if node.kind in ("card", "link")
     ]
-
-
-def _seen_towards(far: Node, edge: Edge) -> CardEdge:
-    direction = edge.direction
-    if far.id == edge.start and direction in ("to", "from"):
-        direction = "from" if direction == "to" else "to"
-    title = "(text note)" if far.kind == "text" else far.title
-    return CardEdge(node=far.id, title=title, direction=direction, label=edge.label)

@@ -1,0 +1,207 @@
+"""The tools that bring bookmarks in, and find what the wiki holds."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from claimwiki.base import urls
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.results import Listing, Model, listing
+from claimwiki.base.text import shorten
+from claimwiki.flow import creating
+from claimwiki.hosts import replies
+from claimwiki.hosts.desk import Arguments, Desk, Fault, Filters, Offset, Tool, attempt, needed
+from claimwiki.hosts.replies import Page, Reply
+from claimwiki.library import collections, importing, queries
+from claimwiki.library.models import Collection
+from claimwiki.record.models import Conflict, Observation, SourceReview
+from claimwiki.research import ledger, reading, scopes
+from claimwiki.research.claims import Quote
+
+ROWS = 60
+
+Subject = Literal["pages", "lint", "collections", "cards", "bookmarks", "sources", "claims"]
+
+
+class LookupArguments(Arguments, Filters):
+    what: Subject = "pages"
+    query: str | None = Field(None, description="pages, bookmarks: words to search for.")
+    research: str | None = Field(None, description="claims: only this investigation's.")
+    source: str | None = Field(None, description="claims: only those that quote this source.")
+    offset: Offset = 0
+
+
+class Bookmark(Model):
+    url: str
+    title: str
+    collection: str
+    card: str | None = None
+    card_title: str | None = None
+    folder: list[str] = []
+    tags: list[str] = []
+    note: str = ""
+
+
+class Source(Model):
+    source: str
+    url: str
+    status: str
+    reason: str | None = None
+    title: str = ""
+    retrieved: str
+    review: SourceReview | None = None
+
+
+class Claim(Model):
+    claim: str
+    text: str
+    basis: str
+    evidence: list[Quote]
+    fallen: str | None = None
+    conflicts: list[Conflict] = []
+    observations: list[Observation] = []
+
+
+def lookup(desk: Desk, call: LookupArguments) -> Page[Any]:
+    """Find what the wiki already holds. Do this before you research.
+
+    pages: search with `query`, or list them all; a `stale` page may be out of date. Then `read`
+    one. lint: what needs attention. collections, cards, bookmarks: what could be researched,
+    narrowed by collection/cards/group/folder/tag. sources, claims: the evidence so far.
+    """
+    found = _FINDERS[call.what](desk, call)
+    return replies.paged(Page[Any], found.items, found.total, call.offset)
+
+
+def _as(shape: type[Model], found: Listing[Any], *hidden: str) -> Listing[Any]:
+    """The items with only the fields of `shape`."""
+    fields = shape.model_fields.keys() - set(hidden)
+    items = [shape.model_construct(**{f: getattr(item, f) for f in fields}) for item in found.items]
+    return Listing(total=found.total, items=items)
+
+
+def _bookmarks(desk: Desk, call: LookupArguments) -> Listing[Any]:
+    collections.refresh_live(desk.wiki)
+    found = queries.search(desk.wiki, call.query, call.selection(), ROWS, call.offset)
+    items = [hit.model_copy(update={"url": urls.publishable(hit.url)}) for hit in found.items]
+    private = () if desk.settings.share_notes else ("tags", "note")
+    return _as(Bookmark, Listing(total=found.total, items=items), *private)
+
+
+def _cards(desk: Desk, call: LookupArguments) -> Listing[Any]:
+    known = [each.collection for each in collections.list_collections(desk.wiki).items]
+    names: Sequence[str] = [call.collection] if call.collection else known
+    cards = [card for name in names for card in scopes.cards_of(queries.layout(desk.wiki, name))]
+    return listing(cards, ROWS, call.offset)
+
+
+def _claims(desk: Desk, call: LookupArguments) -> Listing[Any]:
+    found = ledger.entries(desk.wiki, call.research, call.source, limit=ROWS, offset=call.offset)
+    shown = _as(Claim, found)
+    for at, entry in enumerate(found.items):
+        quotes = [Quote(source=e.source, quote=e.quote, start=e.start) for e in entry.evidence]
+        shown.items[at] = shown.items[at].model_copy(update={"evidence": quotes})
+    return shown
+
+
+def _pages(desk: Desk, call: LookupArguments) -> Listing[Any]:
+    from claimwiki.flow import pages
+
+    if call.query:
+        return pages.search(
+            desk.wiki, call.query, include_stale=True, limit=ROWS, offset=call.offset
+        )
+    return pages.list_pages(desk.wiki, limit=ROWS, offset=call.offset)
+
+
+def _lint(desk: Desk, call: LookupArguments) -> Listing[Any]:
+    from claimwiki.flow import lint
+
+    return listing(lint.lint(desk.wiki).items, ROWS, call.offset)
+
+
+_FINDERS: dict[Subject, Callable[[Desk, LookupArguments], Listing[Any]]] = {
+    "pages": _pages,
+    "lint": _lint,
+    "collections": lambda desk, call: collections.list_collections(desk.wiki, ROWS, call.offset),
+    "cards": _cards,
+    "bookmarks": _bookmarks,
+    "sources": lambda desk, call: _as(
+        Source, reading.list_sources(desk.wiki, limit=ROWS, offset=call.offset)
+    ),
+    "claims": _claims,
+}
+
+
+class ImportArguments(Arguments):
+    paths: list[str] = Field(
+        [], max_length=10, description="Files or folders: absolute, or relative to the wiki."
+    )
+    collection: str | None = Field(None, description="Its id. Default: found from the file.")
+    create_wiki: bool = Field(False, description="Make the server's folder a wiki if it is none.")
+
+
+class Imported(Model):
+    path: str
+    collection: str | None = None
+    format: str | None = None
+    instances: int | None = None
+    urls: int | None = None
+    added: int | None = None
+    changed: int | None = None
+    removed: int | None = None
+    warnings: list[str] = []
+    error: Fault | None = None
+
+
+class Imports(Reply):
+    wiki: str
+    created: bool
+    items: list[Imported]
+
+
+def import_bookmarks(desk: Desk, call: ImportArguments) -> Imports:
+    """Import or update bookmark canvases and bookmark files. Nothing is fetched.
+
+    Investigations that have started keep their scope. With only `create_wiki`, makes an empty wiki.
+    """
+    needed(call.paths or call.create_wiki, "paths", "the bookmark files to import")
+    created = call.create_wiki and not desk.place.exists
+    if created:
+        _require_room(desk.place.root)
+        creating.init(desk.place)
+    wiki = desk.wiki
+
+    def one(path: str) -> Imported:
+        place = wiki.root / Path(path).expanduser()
+        done = importing.import_path(wiki, place, collection=call.collection)
+        return Imported(
+            path=shorten(path, 200), **done.model_dump(include={*Imported.model_fields})
+        )
+
+    items = [
+        Imported(path=shorten(path, 200), error=done) if isinstance(done, Fault) else done
+        for path, done in ((path, attempt(one, path)) for path in call.paths)
+    ]
+    return Imports(wiki=str(wiki.root), created=created, items=items)
+
+
+def _require_room(root: Path) -> None:
+    # Hosts start their servers in such places, and every folder below would take it for its wiki.
+    if root in (Path.home().resolve(), root.parent):
+        raise ClaimwikiError(
+            "no_wiki",
+            f"The server was started in {root}, which is no place for a wiki.",
+            "Ask the user to make one with `claimwiki init DIR`, and run `claimwiki setup` there.",
+        )
+
+
+LOOKUP = Tool(
+    lookup,
+    LookupArguments,
+    Page[Collection | scopes.Card | Bookmark | Source | Claim | dict[str, Any]],
+    read_only=True,
+)
+IMPORT = Tool(import_bookmarks, ImportArguments, Imports)

@@ -1,0 +1,221 @@
+"""The tool that reads: passages for questions, sources by range, and the wiki's own pages."""
+
+import re
+from collections.abc import Sequence
+from typing import TypeVar
+
+from pydantic import Field
+
+from claimwiki.base.results import Model
+from claimwiki.base.text import shorten
+from claimwiki.capture.sources import quotable_text
+from claimwiki.hosts import replies
+from claimwiki.hosts.desk import Arguments, Batch, Desk, Fault, Offset, Tool, attempt, needed, parse
+from claimwiki.hosts.replies import Reply
+from claimwiki.record import markdown, notices
+from claimwiki.record.reader import Record
+from claimwiki.research import passage_index, passages, reading
+
+MAX_ITEMS = 12
+
+
+class SourceRange(Model):
+    source: str = Field(description="Its id or URL.")
+    start: int | None = Field(None, ge=0, description="In characters.")
+    end: int | None = Field(None, ge=0)
+    page: int | None = Field(None, description="A PDF's page.")
+    outline: bool = Field(False, description="Give its headings and their offsets instead.")
+
+
+class PageRange(Model):
+    page: str
+    revision: int | None = Field(None, description="Default: the current one.")
+    start: int = Field(0, ge=0)
+
+
+class ReadArguments(Arguments):
+    questions: list[str] = Field(
+        [], max_length=4, description="For each, the best passages. Use the sources' own words."
+    )
+    within: list[str] = Field([], description="The sources to search. Default: see `research`.")
+    research: str | None = Field(
+        None, description="Whose sources to search. Default: the only active one's, else all."
+    )
+    each_source: bool = Field(False, description="Give only the best passage of each source.")
+    offset: Offset = 0
+    sources: Batch[SourceRange] = Field([], max_length=MAX_ITEMS)
+    pages: Batch[PageRange] = Field([], max_length=MAX_ITEMS, description="Pages of the wiki.")
+
+
+class Passage(Model):
+    source: str
+    title: str
+    heading: str = ""
+    start: int
+    end: int
+    pdf_page: int | None = None
+    text: str
+
+
+class Matches(Model):
+    question: str
+    searched: int | None = None
+    total: int | None = None
+    next_offset: int | None = None
+    items: list[Passage] = []
+    error: Fault | None = None
+
+
+class _Text(Model):
+    """While there is a `next_start`, pass it as `start` for more."""
+
+    title: str = ""
+    length: int | None = None
+    start: int | None = None
+    next_start: int | None = None
+    text: str = ""
+    error: Fault | None = None
+
+
+class SourceText(_Text):
+    source: str | None = None
+    url: str | None = None
+    review: str | None = None
+    truncated: bool | None = None
+    pdf_pages: int | None = None
+    outline: list[str] = []
+
+
+class PageText(_Text):
+    page: str | None = None
+    revision: int | None = None
+    current: bool | None = None
+    notices: list[str] = []
+
+
+class Reading(Reply):
+    questions: list[Matches] = []
+    sources: list[SourceText] = []
+    pages: list[PageText] = []
+
+
+X = TypeVar("X", bound=_Text)
+
+
+def read(desk: Desk, call: ReadArguments) -> Reading:
+    """Read sources, or pages of the wiki. Ask `questions` first; read `sources` around a passage.
+
+    A reply holds about 8,000 characters (2,800 in Chinese), shared among its items. Passages and
+    source text are exact, and can be quoted as they stand. `next_start` and `next_offset` say where
+    to go on. In a wiki page, `[^ID]` is a claim's id, and `notices` say what has changed since.
+    """
+    needed(call.questions or call.sources or call.pages, "questions", "or `sources`, or `pages`")
+    research = desk.research(call.research)
+    found = [attempt(_matches, desk, call, research, question) for question in call.questions]
+    matches = [
+        Matches(question=shorten(question, 100), error=each) if isinstance(each, Fault) else each
+        for question, each in zip(call.questions, found, strict=True)
+    ]
+    sources = _texts(SourceText, [attempt(_source, desk, given) for given in call.sources])
+    pages = _texts(PageText, [attempt(_page, desk, given) for given in call.pages])
+
+    def build(room: int) -> Reading:
+        return Reading(
+            questions=[_first_passages(each, room, call.offset) for each in matches],
+            sources=[_first_words(each, room) for each in sources],
+            pages=[_first_words(each, room) for each in pages],
+        )
+
+    return replies.largest(build, replies.WIRE_BYTES // 2, least=40)
+
+
+def _texts(kind: type[X], results: Sequence[X | Fault]) -> list[X]:
+    return [kind(error=each) if isinstance(each, Fault) else each for each in results]
+
+
+def _matches(desk: Desk, call: ReadArguments, research: str | None, question: str) -> Matches:
+    found = passages.find(
+        desk.wiki,
+        question,
+        research=research,
+        sources=call.within,
+        each_source=call.each_source,
+        limit=20,
+        offset=call.offset,
+    )
+    items = [
+        Passage(**{**item.model_dump(exclude={"url"}), "title": shorten(item.title, 60)})
+        for item in found.items
+    ]
+    return Matches(
+        question=shorten(question, 100), searched=found.searched, total=found.total, items=items
+    )
+
+
+def _first_passages(matches: Matches, room: int, offset: int) -> Matches:
+    items = matches.items[:1]
+    for item in matches.items[1:]:
+        if sum(len(kept.text) for kept in [*items, item]) > room:
+            break
+        items.append(item)
+    end = offset + len(items)
+    following = end if end < (matches.total or 0) else None
+    return matches.model_copy(update={"items": items, "next_offset": following})
+
+
+def _source(desk: Desk, raw: object) -> SourceText:
+    given = parse(SourceRange, {"source": raw} if isinstance(raw, str) else raw)
+    found = reading.show(desk.wiki, given.source, page=given.page, start=given.start, end=given.end)
+    # Where there is no text, this raises the refusal that says why.
+    text = quotable_text(desk.wiki, found) if found.text is None else found.text
+    headings = passage_index.headings(text) if given.outline else ()
+    return SourceText(
+        source=found.id,
+        url=found.url,
+        title=shorten(found.title, 100),
+        review=found.review and f"{found.review.decision} ({found.review.method})",
+        truncated=found.truncated or None,
+        pdf_pages=len(found.page_starts) or None,
+        length=found.length,
+        start=found.start,
+        text="" if given.outline else text[: replies.WIRE_BYTES],
+        outline=[f"{found.start + at} {heading}" for at, heading in headings],
+    )
+
+
+def _page(desk: Desk, raw: object) -> PageText:
+    given = parse(PageRange, {"page": raw} if isinstance(raw, str) else raw)
+    record = Record(desk.wiki.content)
+    history, revision = record.history(given.page), record.revision(given.page, given.revision)
+    ids = {f"[^{number}]": f"[^{claim.id}]" for number, claim in enumerate(revision.claims, 1)}
+    text = re.sub(r"\[\^\d+\]", lambda mark: ids.get(mark[0], mark[0]), markdown.render(revision))
+    return PageText(
+        page=revision.page,
+        revision=revision.revision,
+        current=history.is_current and revision.revision == history.latest.revision,
+        title=revision.title,
+        notices=[
+            f"{notice.code} {notice.claim}: {shorten(notice.detail, 100)}"
+            for notice in notices.open_notices(history, revision)
+        ],
+        length=len(text),
+        start=given.start,
+        text=text[given.start : given.start + replies.WIRE_BYTES],
+    )
+
+
+def _first_words(whole: X, room: int) -> X:
+    """As much as there is room for, ending with a line where one is near."""
+    if isinstance(whole, SourceText) and whole.outline:
+        shown = max(1, room // 40)
+        rest = whole.outline[shown:]
+        following = int(rest[0].partition(" ")[0]) if rest else None
+        return whole.model_copy(update={"outline": whole.outline[:shown], "next_start": following})
+    if len(whole.text) <= room:
+        return whole
+    end = whole.text.rfind("\n", room * 3 // 4, room) + 1 or room
+    changes = {"text": whole.text[:end], "next_start": (whole.start or 0) + end}
+    return whole.model_copy(update=changes)
+
+
+READ = Tool(read, ReadArguments, Reading, read_only=True)

@@ -1,0 +1,227 @@
+"""The tool through which a host writes down what it has read and concluded."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Literal
+
+from pydantic import Field
+
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.results import Model
+from claimwiki.base.text import MAX_REASON, checked, shorten
+from claimwiki.drafting.support import checks
+from claimwiki.hosts import replies
+from claimwiki.hosts.desk import Arguments, Batch, By, Desk, Fault, Research, Tool, attempt, parse
+from claimwiki.hosts.replies import Reply
+from claimwiki.record.models import Resolution, SourceReview, Stance
+from claimwiki.research import answers, claims, conflicts, coverage, observations, retractions
+
+MAX_ITEMS = 60
+
+
+class Review(Model):
+    source: str
+    decision: Literal["accepted", "rejected"]
+    reason: str = Field(description="Why, from your reading. It is published with a citation.")
+
+
+class Claim(claims.NewClaim):
+    key: str | None = Field(
+        None, max_length=24, description="Your name for it, usable as its id later in this call."
+    )
+
+
+class Retraction(Model):
+    claim: str
+    reason: str
+
+
+class Conflict(Model):
+    claims: list[str]
+    note: str = ""
+
+
+class Settlement(Model):
+    conflict: str
+    reason: str
+    prefer: str | None = Field(None, description="The claim that holds, if one does.")
+
+
+class Observation(Model):
+    claim: str
+    stance: Stance
+    url: str = Field(description="The public page on which you saw it. It is not fetched.")
+    excerpt: str
+    context: str = ""
+    observed: str | None = Field(None, description="When, in ISO 8601. Default: now.")
+
+
+class Answer(Model):
+    question: str | None = Field(None, description="Such as q1. Default: the only one.")
+    text: str = Field(description="The answer, or why it is unanswerable.")
+    claims: list[str] = []
+    unanswerable: bool = False
+
+
+class Waiver(Model):
+    url: str = Field(description="A URL in scope that was tried and gave no text.")
+    reason: str
+
+
+class RecordArguments(Arguments):
+    research: Research = None
+    reviews: Batch[Review] = []
+    claims: Batch[Claim] = []
+    retractions: Batch[Retraction] = []
+    conflicts: Batch[Conflict] = []
+    resolutions: Batch[Settlement] = []
+    observations: Batch[Observation] = []
+    answers: Batch[Answer] = []
+    waivers: Batch[Waiver] = []
+    by: By = None
+
+
+class Item(Model):
+    """`pages` are published pages on which a notice was put or cleared."""
+
+    id: str | None = None
+    key: str | None = None
+    warnings: list[str] = []
+    pages: list[str] = []
+    error: Fault | None = None
+
+
+class Recorded(Reply):
+    """Each list answers the list of the same name, in its order."""
+
+    refused: int
+    reviews: list[Item] = []
+    claims: list[Item] = []
+    retractions: list[Item] = []
+    conflicts: list[Item] = []
+    resolutions: list[Item] = []
+    observations: list[Item] = []
+    answers: list[Item] = []
+    waivers: list[Item] = []
+
+
+def record(desk: Desk, call: RecordArguments) -> Recorded:
+    """Record evidence and conclusions: up to 60 items, applied in the order of the arguments.
+
+    Accept or reject each source that you read; only an accepted one can be cited. A claim needs
+    exact quotes; a refused quote comes back with the nearest real passage. Each item succeeds or
+    fails alone, so resend only those with an `error`. Observations never count as support.
+    """
+    clerk = _Clerk(desk, call)
+    steps = clerk.steps()
+    if not 0 < (total := sum(len(getattr(call, name)) for name in steps)) <= MAX_ITEMS:
+        raise ClaimwikiError(
+            "bad_arguments",
+            f"A call records 1 to {MAX_ITEMS} items, not {total}. Nothing was recorded.",
+            f"Give them in these lists, over several calls if need be: {', '.join(steps)}.",
+        )
+    results = {name: list(clerk.each(getattr(call, name), *steps[name])) for name in steps}
+    refused = sum(bool(item.error) for items in results.values() for item in items)
+
+    def build(explained: int) -> Recorded:
+        room = iter(range(explained))
+        lists = {name: [_brief(item, room) for item in items] for name, items in results.items()}
+        cut = ["errors: resend an item for its details"] if explained < refused else []
+        return Recorded.model_validate({"refused": refused, "abridged": cut, **lists})
+
+    return replies.largest(build, refused)
+
+
+def _brief(item: Item, room: Iterator[int]) -> Item:
+    if item.error is None or next(room, None) is not None:
+        return item
+    return item.model_copy(update={"error": Fault(code=item.error.code)})
+
+
+class _Clerk:
+    def __init__(self, desk: Desk, call: RecordArguments) -> None:
+        self.wiki = desk.wiki
+        self.by = call.by or desk.client
+        self.research = desk.research(call.research)
+        self.keys: dict[str, str | None] = {}
+
+    def steps(self) -> dict[str, tuple[type[Model], Callable[[Any], Item]]]:
+        return {
+            "reviews": (Review, self.review),
+            "claims": (Claim, self.claim),
+            "retractions": (Retraction, self.retract),
+            "conflicts": (Conflict, self.conflict),
+            "resolutions": (Settlement, self.resolve),
+            "observations": (Observation, self.observe),
+            "answers": (Answer, self.answer),
+            "waivers": (Waiver, self.waive),
+        }
+
+    def each(
+        self, given: list[object], shape: type[Model], work: Callable[[Any], Item]
+    ) -> Iterator[Item]:
+        for raw in given:
+            done = attempt(lambda raw: work(parse(shape, raw)), raw)
+            key = raw.get("key") if isinstance(raw, dict) else None
+            item = Item(error=done) if isinstance(done, Fault) else done
+            if isinstance(key, str):
+                self.keys[key] = item.id
+                item = item.model_copy(update={"key": shorten(key, 24)})
+            yield item
+
+    def named(self, claim: str) -> str:
+        if found := self.keys.get(claim, claim or "-"):
+            return found
+        message = f"Claim {claim!r} was refused earlier in this call."
+        raise ClaimwikiError("unknown_claim", message, "Correct it, and resend it with this item.")
+
+    def review(self, given: Review) -> Item:
+        reason = checked(given.reason, "reason", MAX_REASON)
+        review = SourceReview(decision=given.decision, method="model", by=self.by, reason=reason)
+        done = retractions.review_source(self.wiki, given.source, review)
+        return Item(id=done.source, pages=done.pages)
+
+    def claim(self, given: Claim) -> Item:
+        if self.keys.get(given.key or ""):
+            message = f"The key {given.key!r} is given to two claims."
+            raise ClaimwikiError("bad_arguments", message, "Give each claim a key of its own.")
+        claim = claims.add(self.wiki, given, by=self.by, research=self.research)
+        quotes = [evidence.quote for evidence in claim.evidence]
+        doubts = [warning.message for warning in checks.warnings(claim.text, quotes)]
+        fallen = claims.why_fallen(self.wiki, claim)
+        return Item(id=claim.id, warnings=[fallen] if fallen else doubts[:3])
+
+    def retract(self, given: Retraction) -> Item:
+        done = retractions.retract(self.wiki, self.named(given.claim), given.reason, self.by)
+        return Item(id=done.claim, pages=done.pages)
+
+    def conflict(self, given: Conflict) -> Item:
+        sides = [self.named(claim) for claim in given.claims]
+        return Item(id=conflicts.add(self.wiki, sides, given.note, research=self.research).id)
+
+    def resolve(self, given: Settlement) -> Item:
+        prefer = given.prefer and self.named(given.prefer)
+        resolution = Resolution(reason=given.reason, by=self.by, prefer=prefer)
+        return Item(id=conflicts.resolve(self.wiki, given.conflict, resolution).id)
+
+    def observe(self, given: Observation) -> Item:
+        seen = {**dict(given), "claim": self.named(given.claim), "by": self.by}
+        return Item(id=observations.add(self.wiki, observations.NewObservation(**seen)).id)
+
+    def answer(self, given: Answer) -> Item:
+        done = answers.answer(
+            self.wiki,
+            self.research,
+            given.question,
+            given.text,
+            [self.named(claim) for claim in given.claims],
+            unanswerable=given.unanswerable,
+            by=self.by,
+        )
+        return Item(id=done.question)
+
+    def waive(self, given: Waiver) -> Item:
+        done = coverage.waive(self.wiki, self.research, [given.url], given.reason, by=self.by)
+        return Item(id=done.items[0].source)
+
+
+RECORD = Tool(record, RecordArguments, Recorded, destructive=True)
