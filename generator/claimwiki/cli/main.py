@@ -51,7 +51,7 @@ STAGES = {
     },
     "Keep up": {
         "page": Entry("Read, compare, withdraw or redact pages.", "pages record"),
-        "search": Entry("Search current pages.", "pages"),
+        "search": Entry("Search current pages.", "search"),
         "recheck": Entry("Refetch cited sources and look for each quote.", "upkeep"),
         "lint": Entry("Find what needs attention.", "upkeep"),
         "evaluate": Entry("Score research, offline.", "evaluate"),

@@ -12,7 +12,7 @@ from claimwiki.capture import sources
 from claimwiki.drafting import drafts, pages
 from claimwiki.drafting.drafts import Draft
 from claimwiki.library import queries
-from claimwiki.record import reader
+from claimwiki.record import notices, reader
 from claimwiki.record.models import (
     MAX_CLAIMS,
     Claim,
@@ -105,7 +105,7 @@ def assemble(wiki: Wiki, outline: Outline) -> Revision:
             if head
             else "For a new page, set expected_revision to 0.",
         )
-    previous = reader.current(wiki, page)
+    previous = reader.latest(wiki, page)
     held, disputes = _claims_and_conflicts(wiki, outline, previous)
     seen, dropped = _observations(wiki, outline, held, previous)
     note = text.checked(outline.change_note, "change note", text.MAX_REASON, required=False)
@@ -210,12 +210,22 @@ def _claims_and_conflicts(
         )
     for claim in held.values():
         require_standing(wiki, claim)
-    # A reader should see what a resolution set aside, where that can still be shown.
-    for claim in (version(side) for each in disputes.values() for side in each.claims):
-        wanted = outline.show_set_aside or claim.id in outline.claims
-        if wanted and len(held) < MAX_CLAIMS and _is_citable(wiki, claim):
-            held.setdefault(claim.id, claim)
-    return list(held.values()), sorted(disputes.values(), key=lambda each: each.id)
+    others = dict.fromkeys(s for each in disputes.values() for s in each.claims if s not in held)
+    set_aside = _showable(wiki, outline, [version(side) for side in others], previous)
+    return [*held.values(), *set_aside][:MAX_CLAIMS], sorted(disputes.values(), key=lambda c: c.id)
+
+
+def _showable(
+    wiki: Wiki, outline: Outline, set_aside: list[Claim], previous: Revision | None
+) -> list[Claim]:
+    """A reader should see what a resolution set aside, unless that would make the page stale."""
+    if not outline.show_set_aside or outline.origin.method == "keyless":
+        set_aside = [claim for claim in set_aside if claim.id in outline.claims]
+    if set_aside and previous:
+        history = reader.Record(wiki.content).history(outline.page)
+        noticed = {notice.claim for notice in notices.open_notices(history, previous)}
+        set_aside = [claim for claim in set_aside if claim.id not in noticed]
+    return [claim for claim in set_aside if _is_citable(wiki, claim)]
 
 
 def _is_citable(wiki: Wiki, claim: Claim) -> bool:

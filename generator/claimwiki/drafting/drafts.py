@@ -10,7 +10,7 @@ from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.files import write_atomic
 from claimwiki.base.results import Model
 from claimwiki.base.wiki import Wiki
-from claimwiki.record import reader
+from claimwiki.record import admission, reader
 from claimwiki.record.models import Revision
 
 SHORT_HASH = 12
@@ -39,6 +39,7 @@ class Draft(Model):
 def save(wiki: Wiki, revision: Revision) -> Draft:
     """Make this the page's pending draft, in place of any other."""
     data = revision.to_bytes()
+    admission.check_draft(data)
     draft = Draft(
         page=revision.page,
         revision=revision.revision,

@@ -64,4 +64,4 @@ def _earlier(wiki: Wiki, page: str) -> Revision | None:
     draft = drafts.newest(wiki, page)
     if draft and draft.state in ("pending", "rework"):
         return drafts.load(wiki, draft.sha256)
-    return reader.current(wiki, page)
+    return reader.latest(wiki, page)

@@ -84,5 +84,5 @@ def _title_of(wiki: Wiki, page: str) -> str | None:
         return draft.title
     if reader.head(wiki, page) is None:
         return None
-    current = reader.current(wiki, page)
-    return current.title if current else ""
+    latest = reader.latest(wiki, page)
+    return latest.title if latest else ""

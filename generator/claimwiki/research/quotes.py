@@ -13,7 +13,8 @@ CONTEXT = 200
 MAX_PASSAGE = 1000
 
 # Zero-width characters and soft hyphens are spacing too: nobody sees them, so nobody types them.
-_INK = re.compile(r"[^\s\u00ad\u200b-\u200d\u2060\ufeff]+")
+INVISIBLE = "\u00ad\u200b-\u200d\u2060\ufeff"
+_INK = re.compile(rf"[^\s{INVISIBLE}]+")
 _JOINED = re.compile(rf"[^\W{CJK}]{{2}}")
 _STRUCTURE = re.compile(r"^(?:#{1,6} |\||```).*$", re.MULTILINE)
 

@@ -111,5 +111,5 @@ def _edited_block(block: Block, edit: Edit) -> Block | None:
     if isinstance(block, ItemList):
         items = [kept for item in block.items if (kept := line(item))]
         return ItemList(ordered=block.ordered, items=items) if items else None
-    rows = [kept for row in block.rows if any(kept := [line(cell) for cell in row])]
+    rows = [cells for row in block.rows if any(cells := [line(cell) for cell in row])]
     return Table(header=[line(cell) for cell in block.header], rows=rows) if rows else None

@@ -95,7 +95,7 @@ def sheet(wiki: Wiki, sha256: str) -> Sheet:
     draft = drafts.get(wiki, sha256)
     revision = drafts.load(wiki, draft.sha256)
     checked = _checked_claims(revision, SupportSettings.load(wiki))
-    last = reader.current(wiki, draft.page)
+    last = reader.latest(wiki, draft.page)
     follows = last is not None and last.revision + 1 == revision.revision
     return Sheet(
         **dict(draft),
@@ -159,7 +159,7 @@ def other_public_facts(revision: Revision) -> list[tuple[str, str]]:
     """The words in a draft that are neither prose, evidence nor a URL, each with a label."""
     origin, scope, place = revision.origin, revision.scope, revision.place
     reviews = (source.review for source in revision.sources if source.review)
-    facts = {
+    facts: dict[str, Sequence[str | None]] = {
         "Headings": [section.heading for section in revision.sections],
         "Table labels": [
             span.text

@@ -1,0 +1,53 @@
+"""`search`."""
+
+from collections.abc import Iterator
+
+import click
+
+from claimwiki.base.text import count, one_line
+from claimwiki.cli.command import command, paged
+from claimwiki.cli.pages import state_words
+from claimwiki.cli.session import Session, styled
+from claimwiki.flow import searching
+
+
+@command("search", example="claimwiki search ferry fares\nclaimwiki search 'quote:\"first lit\"'")
+@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.option("--include-stale", is_flag=True, help="Also pages that are out of date.")
+@click.option("--include-withdrawn", is_flag=True, help="Also withdrawn pages.")
+@paged
+def search(
+    session: Session,
+    words: tuple[str, ...],
+    include_stale: bool,
+    include_withdrawn: bool,
+    limit: int | None,
+    offset: int,
+) -> None:
+    """Search current pages, in English or Chinese. The best ten are shown.
+
+    A query may have "phrases", OR, NOT, brackets, and the fields title:, claim:, quote: and source:.
+    """
+    found = searching.search(
+        session.wiki,
+        " ".join(words),
+        include_stale=include_stale,
+        include_withdrawn=include_withdrawn,
+        limit=limit,
+        offset=offset,
+    )
+    session.show(found, _lines(found))
+
+
+def _lines(found: searching.Results) -> Iterator[str]:
+    for hit in found.items:
+        yield styled(f"{hit.title}  ({hit.page}) {state_words(hit)}".rstrip(), bold=True)
+        excerpt = hit.excerpt
+        for start, end in reversed(hit.highlights):
+            excerpt = f"{excerpt[:start]}«{excerpt[start:end]}»{excerpt[end:]}"
+        yield f"  {one_line(excerpt)}"
+        yield from (styled(f"  {source.url}", "blue") for source in hit.sources[:3])
+    yield f"{count(found.total, 'page')} found."
+    for state, number in found.left_out.items():
+        if number:
+            yield f"Left out: {count(number, f'{state} page')}. Add --include-{state} to see them."

@@ -1,0 +1,149 @@
+"""The Whoosh index of pages. It is private, derived, and brought up to date by whoever searches."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from filelock import FileLock
+
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.files import write_atomic
+from claimwiki.base.wiki import Wiki
+from claimwiki.record.models import Revision
+from claimwiki.record.search_words import FIELDS, Parser, Words
+
+# isort: split
+from whoosh import fields, index, query  # After search_words, which quietens its warnings.
+
+VERSION = 1
+TITLE_WEIGHT = 3
+# Stands between passages, so that a phrase cannot run from one into the next.
+_BREAK = " ǂ "
+
+State = Literal["current", "stale", "withdrawn"]
+
+
+class Entry(NamedTuple):
+    """A page to index. `label` is kept with it; when that or `state` changes, it is indexed anew."""
+
+    revision: Revision
+    state: State
+    label: str
+
+
+class Matches(NamedTuple):
+    total: int
+    ranked: list[tuple[str, float]]
+    """The label and the score of each page in the range that was asked for."""
+    left_out: dict[State, int]
+    terms: set[str]
+
+
+def search(
+    wiki: Wiki,
+    words: str,
+    *,
+    as_of: str,
+    entries: Callable[[], Iterable[Entry]],
+    without: Iterable[State],
+    part: slice,
+) -> Matches:
+    """Search, first taking in `entries` unless the index was made when `as_of` was the same."""
+    folder = wiki.private_folder("search")
+    with FileLock(wiki.private / "search.lock"):
+        stamp = _read_stamp(folder)
+        if stamp is not None:
+            try:
+                return _search(
+                    _current(folder, stamp != as_of, as_of, entries), words, without, part
+                )
+            except (ClaimwikiError, OSError):
+                raise
+            except Exception:  # Whoosh has no error of its own for a damaged file.
+                pass
+        discard(wiki)
+        index.create_in(str(wiki.private_folder("search")), _schema())
+        return _search(_current(folder, True, as_of, entries), words, without, part)
+
+
+def discard(wiki: Wiki) -> None:
+    """Delete the index. The next search makes it again."""
+    shutil.rmtree(wiki.private_folder("search"))
+
+
+def _schema() -> Any:
+    texts = {name: fields.TEXT(analyzer=Words(), multitoken_query="phrase") for name in FIELDS}
+    return fields.Schema(page=fields.ID(stored=True), state=fields.ID, label=fields.STORED, **texts)
+
+
+def _files(folder: Path) -> list[list[object]]:
+    found = ((path.name, path.stat()) for path in sorted(folder.iterdir()) if path.name != "stamp")
+    return [[name, s.st_size, s.st_mtime_ns, s.st_ino] for name, s in found]
+
+
+def _read_stamp(folder: Path) -> str | None:
+    """What the index was made from, if its files are just as we left them.
+
+    Whoosh unpickles what it opens, so an index that came from elsewhere must never be opened.
+    """
+    try:
+        version, files, as_of = json.loads((folder / "stamp").read_bytes())
+    except (OSError, ValueError, TypeError):
+        return None
+    return str(as_of) if (version, files) == (VERSION, _files(folder)) else None
+
+
+def _current(
+    folder: Path, is_behind: bool, as_of: str, entries: Callable[[], Iterable[Entry]]
+) -> Any:
+    opened = index.open_dir(str(folder))
+    if is_behind:
+        with opened.reader() as reader:
+            held = {stored["page"]: stored["label"] for stored in reader.all_stored_fields()}
+        with opened.writer(limitmb=256) as writer:
+            for entry in entries():
+                page = entry.revision.page
+                if (label := held.pop(page, None)) == entry.label:
+                    continue
+                if label is not None:
+                    writer.delete_by_term("page", page)
+                texts = dict(_texts(entry.revision))
+                writer.add_document(page=page, state=entry.state, label=entry.label, **texts)
+            for page in held:
+                writer.delete_by_term("page", page)
+        write_atomic(folder / "stamp", json.dumps([VERSION, _files(folder), as_of]).encode())
+    return opened
+
+
+def passages(revision: Revision) -> list[str]:
+    """What a plain search looks in, besides the title: prose, claims and quotes, each once."""
+    prose = (span.text for span in revision.spans())
+    claims = (claim.text for claim in revision.claims)
+    quotes = (each.quote for claim in revision.claims for each in claim.evidence)
+    headings = (section.heading for section in revision.sections)
+    return list(dict.fromkeys((*prose, *claims, *quotes, *headings)))
+
+
+def _texts(revision: Revision) -> Iterator[tuple[str, str]]:
+    yield "title", revision.title
+    yield "text", _BREAK.join([revision.title] * TITLE_WEIGHT + passages(revision))
+    yield "claim", _BREAK.join(claim.text for claim in revision.claims)
+    yield "quote", _BREAK.join(each.quote for claim in revision.claims for each in claim.evidence)
+    yield "source", _BREAK.join(f"{s.title} {s.url}" for s in revision.sources if s.cited)
+
+
+def _search(opened: Any, words: str, without: Iterable[State], part: slice) -> Matches:
+    with opened.searcher() as searcher:
+        wanted = Parser(searcher.schema).parse(words)
+        scores = dict(searcher.search(wanted, limit=None).items())
+        left_out = {}
+        for state in without:
+            hidden = scores.keys() & set(searcher.docs_for_query(query.Term("state", state)))
+            left_out[state] = len(hidden)
+            scores = {number: score for number, score in scores.items() if number not in hidden}
+        best = sorted(scores, key=lambda number: (-(scores[number] or 0), number))[part]
+        ranked = [(searcher.stored_fields(n)["label"], scores[n] or 0.0) for n in best]
+    terms = {text for _, text in wanted.iter_all_terms()}
+    return Matches(len(scores), ranked, left_out, terms)
