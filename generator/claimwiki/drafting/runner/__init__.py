@@ -1,0 +1,1 @@
+"""The model runner. A model proposes claims and prose; code checks them, and a person approves."""

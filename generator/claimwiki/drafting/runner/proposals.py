@@ -1,0 +1,239 @@
+"""The checks between what a model proposes and what is kept. Nothing here calls or stores."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from claimwiki.base import text
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.drafting.runner.prompting import Stage
+from claimwiki.drafting.runner.receipts import Rejection
+from claimwiki.drafting.runner.screening import Excerpt
+from claimwiki.drafting.runner.stages import (
+    MAX_CLAIM_TEXT,
+    MAX_SECTIONS,
+    ClaimsReply,
+    CompareReply,
+    Pair,
+    ProposedClaim,
+    ProseReply,
+    Sentence,
+    Shown,
+)
+from claimwiki.drafting.support import checks
+from claimwiki.record.models import MAX_CLAIMS, ItemList, Paragraph, Section, Span
+from claimwiki.research import quotes
+from claimwiki.research.claims import MAX_QUOTES, Quote
+
+MAX_QUOTE = 1500
+MAX_SENTENCE = 1000
+MAX_HEADING = 100
+FEWEST_TERMS = 3
+
+_ADDRESS = re.compile(r"(?:[a-z][a-z0-9+.-]{1,20}://|www\.)[!-~]+", re.IGNORECASE)
+_MARKER = re.compile(r"\s*[\[(（]\^?c\d+(?:\s*[,，]\s*\^?c\d+)*[\])）]")
+_FIGURES = {"number", "unit", "date"}
+_REST = {"zh": "其他要点"}
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A claim whose quotes are real. It is recorded once the page's claims have been compared."""
+
+    text: str
+    quotes: list[Quote]
+    id: str = ""
+    """The short id by which the model knows it."""
+    recorded: str = ""
+    """Its id in the wiki, once it has one."""
+
+    @property
+    def sources(self) -> set[str]:
+        return {quote.source for quote in self.quotes}
+
+    @property
+    def quoted(self) -> list[str]:
+        return [quote.quote for quote in self.quotes]
+
+    def absorb(self, other: "Candidate") -> None:
+        self.quotes = list(dict.fromkeys(self.quotes + other.quotes))[:MAX_QUOTES]
+
+
+@dataclass
+class Findings:
+    """What has passed the checks for one page, and what has not."""
+
+    page: str
+    rejections: list[Rejection]
+    claims: list[Candidate] = field(default_factory=list)
+    conflicts: list[tuple[Candidate, Candidate, str]] = field(default_factory=list)
+
+    def add_claims(self, excerpt: Excerpt, reply: ClaimsReply, most: int) -> None:
+        kept = 0
+        for proposed in reply.claims:
+            found = _candidate(excerpt, proposed) if kept < most else "too_many"
+            if isinstance(found, str):
+                self.reject(
+                    "claims", found, f"{proposed.text} “{proposed.quote}”", excerpt.source.id
+                )
+            elif same := next((c for c in self.claims if c.text == found.text), None):
+                same.absorb(found)
+            else:
+                self.claims.append(found)
+                kept += 1
+
+    def select(self) -> None:
+        """Keep what one page holds, taking from each source in turn, and give each claim its id."""
+        by_source: dict[str, list[Candidate]] = {}
+        for claim in self.claims:
+            by_source.setdefault(claim.quotes[0].source, []).append(claim)
+        in_turn = [claim for turn in zip_longest(*by_source.values()) for claim in turn if claim]
+        for claim in in_turn[MAX_CLAIMS:]:
+            self.drop(claim, "page_full")
+        for number, claim in enumerate(self.claims, 1):
+            claim.id = f"c{number}"
+
+    def drop(self, claim: Candidate, code: str) -> None:
+        self.reject("claims", code, claim.text, claim.quotes[0].source)
+        self.claims.remove(claim)
+        self.conflicts = [conflict for conflict in self.conflicts if claim not in conflict]
+
+    def shown(self) -> list[Shown]:
+        order = list(dict.fromkeys(claim.quotes[0].source for claim in self.claims))
+        return [Shown(c.id, order.index(c.quotes[0].source) + 1, c.text) for c in self.claims]
+
+    def add_comparison(self, reply: CompareReply) -> None:
+        """Conflicts come first: a merge must never make a disagreement vanish."""
+        for first, second, pair in self._pairs(reply.conflicts):
+            if fault := self._conflict_fault(first, second, pair.note):
+                self.reject("compare", fault, f"{pair.first} conflicts with {pair.second}")
+            else:
+                self.conflicts.append((first, second, text.one_line(pair.note)))
+        disputed = {claim for first, second, _ in self.conflicts for claim in (first, second)}
+        for first, second, pair in self._pairs(reply.same):
+            # A second quote reads as corroboration, so it must bear the first claim out by itself.
+            if {first, second} & disputed or checks.warnings(first.text, second.quoted):
+                self.reject("compare", "not_the_same", f"{pair.first} is the same as {pair.second}")
+            else:
+                first.absorb(second)
+                self.claims.remove(second)
+
+    def sections(self, reply: ProseReply | None, language: str) -> list[Section]:
+        """The prose that passes, then a list of each claim that it left out."""
+        sections, said = [], set[str]()
+        for proposed in reply.sections[:MAX_SECTIONS] if reply else []:
+            spans = [span for each in proposed.sentences if (span := self._span(each, said))]
+            if spans:
+                heading = self._heading(proposed.heading)
+                sections.append(Section(heading=heading, blocks=[Paragraph(spans=spans)]))
+        cited = {claim for section in sections for span in section.spans() for claim in span.claims}
+        unused = [claim for claim in self.claims if claim.recorded not in cited]
+        if rest := [[Span(text=claim.text, claims=[claim.recorded])] for claim in unused]:
+            heading = _REST.get(language[:2], "Other findings") if sections else ""
+            block = Paragraph(spans=rest[0]) if len(rest) == 1 else ItemList(items=rest)
+            sections.append(Section(heading=heading, blocks=[block]))
+        return sections
+
+    def reject(self, stage: Stage, code: str, proposal: str, source: str | None = None) -> None:
+        shown = "".join(c for c in text.shorten(proposal, 300) if c.isprintable())
+        self.rejections.append(
+            Rejection(stage=stage, page=self.page, source=source, code=code, proposal=shown)
+        )
+
+    def _named(self, name: str) -> Candidate | None:
+        return next((claim for claim in self.claims if claim.id == name), None)
+
+    def _pairs(self, pairs: Sequence[Pair]) -> Iterator[tuple[Candidate, Candidate, Pair]]:
+        for pair in pairs[:MAX_CLAIMS]:
+            first, second = self._named(pair.first), self._named(pair.second)
+            if first is None or second is None:
+                self.reject("compare", "unknown_id", f"{pair.first}, {pair.second}")
+            elif first is second or len(first.sources | second.sources) < 2:
+                self.reject("compare", "one_source", f"{pair.first}, {pair.second}")
+            else:
+                yield first, second, pair
+
+    def _conflict_fault(self, first: Candidate, second: Candidate, note: str) -> str | None:
+        if any({first, second} == {a, b} for a, b, _ in self.conflicts):
+            return "duplicate"
+        if not set(text.terms(first.text)) & set(text.terms(second.text)):
+            return "unrelated"
+        return _text_fault(note, MAX_CLAIM_TEXT, first.quoted + second.quoted) if note else None
+
+    def _span(self, sentence: Sentence, said: set[str]) -> Span | None:
+        words = text.one_line(_MARKER.sub("", sentence.text))
+        names = list(dict.fromkeys(sentence.claims))
+        cited = [claim for name in names if (claim := self._named(name))]
+        if len(cited) < len(names):
+            fault: str | None = "unknown_id"
+        else:
+            fault = "duplicate" if words in said else _sentence_fault(words, cited)
+        if fault:
+            self.reject("prose", fault, sentence.text)
+            return None
+        said.add(words)
+        return Span(text=words, claims=[claim.recorded for claim in cited])
+
+    def _heading(self, proposed: str) -> str:
+        heading = text.one_line(proposed).lstrip("# ")
+        if heading and (fault := _text_fault(heading, MAX_HEADING, [])):
+            self.reject("prose", fault, heading)
+            return ""
+        return heading
+
+
+def _candidate(excerpt: Excerpt, proposed: ProposedClaim) -> Candidate | str:
+    """The claim with the source's own words as its quote, or the code of what is wrong with it."""
+    if len(proposed.quote) > MAX_QUOTE:
+        return "quote_too_long"
+    span = quotes.find_quote(excerpt.text, proposed.quote)
+    # "5 kg" is in "15 kg", and is no quote of it.
+    if span is None or any(quotes.cuts_a_word(excerpt.text, edge) for edge in span):
+        return "quote_not_found"
+    quote = excerpt.text[span[0] : span[1]]
+    if len(text.terms(quote)) < FEWEST_TERMS:
+        return "quote_too_short"
+    claim = text.one_line(proposed.text)
+    if fault := _text_fault(quote, MAX_QUOTE, [quote]) or _text_fault(
+        claim, MAX_CLAIM_TEXT, [quote]
+    ):
+        return fault
+    if len(text.terms(claim)) < FEWEST_TERMS:
+        return "claim_too_short"
+    if _is_unrelated(claim, quote):
+        return "unrelated"
+    evidence = Quote(source=excerpt.source.id, quote=quote, start=excerpt.start + span[0])
+    return Candidate(claim, [evidence])
+
+
+def _is_unrelated(claim: str, quote: str) -> bool:
+    """A real quote under words that have nothing to do with it. Lesser gaps are for the review."""
+    codes = {warning.code for warning in checks.warnings(claim, [quote])}
+    shared = {term for term in text.terms(claim) if len(term) > 3 or text.has_cjk(term)}
+    return "low_overlap" in codes and not shared & set(text.terms(quote))
+
+
+def _sentence_fault(words: str, cited: list[Candidate]) -> str | None:
+    """Review warns about claims, not prose. So prose that adds to its claims is not kept."""
+    if not cited:
+        return "uncited"
+    grounds = [each for claim in cited for each in (claim.text, *claim.quoted)]
+    if fault := _text_fault(words, MAX_SENTENCE, grounds):
+        return fault
+    if any(words == claim.text for claim in cited) and len(cited) == 1:
+        return None
+    codes = {warning.code for warning in checks.warnings(words, grounds)}
+    if codes & {*_FIGURES, "negation", "low_overlap"}:
+        return "unsupported"
+    return "unrelated" if any(_is_unrelated(words, claim.text) for claim in cited) else None
+
+
+def _text_fault(words: str, limit: int, grounds: Iterable[str]) -> str | None:
+    try:
+        text.checked(words, "text", limit)
+    except ClaimwikiError:
+        return "invalid_text"
+    known = " ".join(grounds)
+    added = [url for url in _ADDRESS.findall(words) if url.rstrip(".,;:!?)\"'") not in known]
+    return "added_url" if added else None

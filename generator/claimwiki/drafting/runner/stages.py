@@ -1,0 +1,147 @@
+"""What each stage sends, and the shape of what must come back.
+
+All that varies goes into one JSON object in the user's message, so that no page can end its own
+quotation and speak as the system does.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+from claimwiki.base import text, urls
+from claimwiki.drafting.runner.prompting import Prompts, Stage
+from claimwiki.drafting.runner.providers import Request
+from claimwiki.drafting.runner.screening import Excerpt
+from claimwiki.record.models import MAX_CLAIMS
+
+MAX_CLAIM_TEXT = 500
+MAX_SECTIONS = 8
+
+_LANGUAGES = {"en": "English", "zh": "Chinese"}
+_TEXT = {"type": "string"}
+
+
+class Proposed(BaseModel):
+    """What a model said. Only its shape has been checked."""
+
+    model_config: ClassVar[ConfigDict] = ConfigDict(frozen=True, strict=True, defer_build=True)
+
+
+class ProposedClaim(Proposed):
+    quote: str
+    text: str
+
+
+class ClaimsReply(Proposed):
+    claims: list[ProposedClaim]
+
+
+class Pair(Proposed):
+    first: str
+    second: str
+    note: str = ""
+
+
+class CompareReply(Proposed):
+    same: list[Pair]
+    conflicts: list[Pair]
+
+
+class Sentence(Proposed):
+    claims: list[str]
+    text: str
+
+
+class ProposedSection(Proposed):
+    heading: str
+    sentences: list[Sentence]
+
+
+class ProseReply(Proposed):
+    sections: list[ProposedSection]
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A claim as a model sees it: by a short id, with its source as a number."""
+
+    id: str
+    source: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What every call for one page is told. It holds no note, tag or description."""
+
+    title: str
+    questions: Sequence[str]
+    language: str
+    prompts: Prompts
+
+    def claims(self, excerpt: Excerpt, most: int) -> Request:
+        schema = _object(claims=_array(_object(quote=_TEXT, text=_TEXT), most))
+        return self._request(
+            "claims",
+            schema,
+            most_claims=most,
+            source_title=_label(excerpt.source.title),
+            passage=excerpt.text,
+        )
+
+    def compare(self, claims: Sequence[Shown]) -> Request:
+        name = _one_of(claims)
+        schema = _object(
+            same=_array(_object(first=name, second=name), len(claims)),
+            conflicts=_array(_object(first=name, second=name, note=_TEXT), len(claims)),
+        )
+        return self._request("compare", schema, claims=[vars(claim) for claim in claims])
+
+    def prose(self, claims: Sequence[Shown], conflicts: Sequence[Sequence[str]]) -> Request:
+        sentence = _object(claims=_array(_one_of(claims), 4, 1), text=_TEXT)
+        section = _object(heading=_TEXT, sentences=_array(sentence, min(len(claims), 8), 1))
+        schema = _object(sections=_array(section, min(len(claims), MAX_SECTIONS), 1))
+        shown = [{"id": claim.id, "text": claim.text} for claim in claims]
+        return self._request("prose", schema, claims=shown, conflicts=conflicts)
+
+    def largest(self, stage: Stage, claims: int) -> Request:
+        """A request at least as long as any that this later stage can make of so many claims."""
+        longest = "\U00020000" * MAX_CLAIM_TEXT
+        shown = [Shown(f"c{MAX_CLAIMS + n}", MAX_CLAIMS, longest) for n in range(claims)]
+        if stage == "compare":
+            return self.compare(shown)
+        return self.prose(shown, [[claim.id, claim.id] for claim in shown])
+
+    def _request(self, stage: Stage, schema: dict[str, Any], **data: object) -> Request:
+        about = {
+            "topic": _label(self.title),
+            "questions": [urls.without_credentials(question) for question in self.questions],
+            "language": _LANGUAGES.get(self.language, self.language),
+        }
+        user = json.dumps(about | data, ensure_ascii=False)
+        return Request(stage, self.prompts.system(stage), user, schema)
+
+
+def _label(title: str) -> str:
+    """A page with no title goes by its URL, and a URL is not for sending."""
+    return "" if urls.is_web(title) else text.shorten(urls.without_credentials(title), 200)
+
+
+def _object(**properties: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def _array(items: dict[str, Any], most: int, least: int = 0) -> dict[str, Any]:
+    return {"type": "array", "items": items, "minItems": least, "maxItems": most}
+
+
+def _one_of(claims: Sequence[Shown]) -> dict[str, Any]:
+    return {"type": "string", "enum": [claim.id for claim in claims]}
