@@ -93,7 +93,9 @@ class Batch:
             Extractors(self._settings.extraction_timeout) as extractors,
         ):
             self._reading = Reading(extractors, threads, 4 * self._workers)
-            self._web = client.Web(self._settings, self._resolver, self._reading.room, self._ways.permits)
+            self._web = client.Web(
+                self._settings, self._resolver, self._reading.room, self._ways.permits
+            )
             try:
                 async with asyncio.TaskGroup() as lanes:
                     # More lanes than requests, so that a host is not idle while its pages are read.

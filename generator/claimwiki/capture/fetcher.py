@@ -54,7 +54,9 @@ def fetch_urls(
     the result is that of this attempt: the same source if the text is the same.
     """
     found: dict[str, Source] = {}
-    ways = Ways(refresh=refresh, retry=retry, render=render, wayback=wayback, reader=reader, permits=permits)
+    ways = Ways(
+        refresh=refresh, retry=retry, render=render, wayback=wayback, reader=reader, permits=permits
+    )
 
     def keep(source: Source, _asked: bool) -> None:
         found[identity(source.url)] = source

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from claimwiki.capture.sources import Status
 
+MAX_CHARACTERS = 3_000_000
+
 
 @dataclass(frozen=True)
 class Document:

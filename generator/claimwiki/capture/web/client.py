@@ -69,7 +69,11 @@ class Web:
     """One run's connections, and what it has learnt of each host. Failures raise `Unreadable`."""
 
     def __init__(
-        self, settings: FetchSettings, resolver: Resolver, room: Callable[[], Awaitable[object]], permits: Callable[[str], bool] | None
+        self,
+        settings: FetchSettings,
+        resolver: Resolver,
+        room: Callable[[], Awaitable[object]],
+        permits: Callable[[str], bool] | None,
     ) -> None:
         """`room` returns when the run can take another page into memory."""
         self.settings = settings

@@ -1,0 +1,262 @@
+"""Cutting a simplified page into blocks, each with what is needed to tell if it is content."""
+
+import functools
+import re
+from dataclasses import dataclass, field
+
+from lxml import etree
+
+from claimwiki.capture.extraction import layout
+from claimwiki.capture.extraction.layout import Block, Kind
+from claimwiki.capture.extraction.markup import BLOCKS, Element, is_hidden
+
+HEADINGS = {f"h{level}": level for level in range(1, 7)}
+LONGEST_CELL = 1500
+_CODE = ("pre", "listing", "xmp")
+_FURNITURE_TAGS = frozenset(
+    {"nav", "footer", "menu", "dialog", "search", "noscript", "figcaption", "address"}
+)
+_FURNITURE_ROLES = frozenset(
+    ["navigation", "banner", "contentinfo", "complementary", "search", "dialog", "alertdialog", "menu", "menubar", "toolbar"]
+)
+_FURNITURE_NAME = re.compile(
+    r"(?<![a-z])(?:ads?|toc|tags?|meta|nav|share|bio|cta|rating|author|credits?|social)(?![a-z])"
+    r"|nav(?:bar|igation|header|box)|menu|footer|sidebar|breadcrumb|sharing|cookie|consent|related"
+    r"|newsletter|subscri|promo|sponsor|advert|banner|popup|modal|widget|pagination|pager|toolbar"
+    r"|comment(?!ary)|byline|teaser|recommend|caption|gallery|carousel|slideshow|tagline|signup"
+)
+_BREAK = "\x1e"
+"""Stands for `<br>` until its block is complete. `str.split` takes it for a space."""
+_SOFT_BREAK = re.compile(rf"(?<=[a-z,，、])[ \t\r\n]*{_BREAK}[ \t\r\n]*(?=[a-z{layout.UNSPACED}])")
+
+
+@dataclass(slots=True, eq=False)
+class Area:
+    """A block element, and the pieces that lie inside it: `pieces[first:end]`."""
+
+    tag: str
+    classes: str
+    parent: "Area | None"
+    first: int
+    end: int = 0
+    hidden: bool = False
+    is_furniture: bool = False
+    """Whether its own markup calls it navigation, advertising or the like."""
+    number: int | None = None
+    """In an ordered list, the number of the next item."""
+
+
+@dataclass(slots=True, eq=False)
+class Piece:
+    """A block, and its place on the page."""
+
+    block: Block
+    text: str
+    """The words alone, without a table's bars."""
+    linked: int
+    """How many characters of the text are inside links."""
+    area: Area
+
+    @property
+    def is_heading(self) -> bool:
+        return self.block.kind == "heading"
+
+    @property
+    def is_title(self) -> bool:
+        return self.is_heading and self.block.level == 1
+
+
+def cut(root: Element) -> list[Piece]:
+    cutter = _Cutter()
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if event == "end":
+            cutter.leave(element)
+        elif not cutter.enter(element):
+            walk.skip_subtree()
+    return cutter.pieces
+
+
+@dataclass
+class _Cutter:
+    pieces: list[Piece] = field(default_factory=list)
+    area: Area = field(default_factory=lambda: Area("", "", None, 0))
+    words: list[str] = field(default_factory=list)
+    linked: int = 0
+    links_open: int = 0
+    depth: int = 0
+    heading: int = 0
+    marker: str | None = None
+    """The bullet or number that the next block takes, as the first of a list item."""
+
+    def enter(self, element: Element) -> bool:
+        """Returns whether the element's children are still to be read."""
+        tag = element.tag
+        if tag in BLOCKS:
+            self._flush()
+            self._open(element)
+            if tag in _CODE:
+                self._add_code(element)
+                return False
+            if tag == "table" and self._add_table(element):
+                return False
+        elif tag == "a":
+            self.links_open += element.get("href") is not None
+        elif tag == "br":
+            self.words.append(_BREAK)
+        self._hear(element.text)
+        return True
+
+    def leave(self, element: Element) -> None:
+        tag = element.tag
+        if tag in BLOCKS:
+            self._flush()
+            self.area.end = len(self.pieces)
+            self.area = self.area.parent or self.area
+            if tag == "li":
+                self.depth -= 1
+                self.marker = None
+            elif tag in HEADINGS:
+                self.heading = 0
+        elif tag == "a":
+            self.links_open -= element.get("href") is not None
+        self._hear(element.tail)
+
+    def _open(self, element: Element) -> None:
+        tag, outer = element.tag, self.area
+        self.area = Area(tag, element.get("class", ""), outer, len(self.pieces))
+        self.area.hidden = outer.hidden or is_hidden(element)
+        self.area.is_furniture = _is_furniture(element)
+        if tag == "ol":
+            self.area.number = _whole_number(element.get("start"), 1)
+        elif tag == "li":
+            self.depth += 1
+            self.marker = "-"
+            if outer.number is not None:
+                number = _whole_number(element.get("value"), outer.number)
+                self.marker, outer.number = f"{number}.", number + 1
+        elif tag in HEADINGS:
+            self.heading = HEADINGS[tag]
+
+    def _hear(self, text: str | None) -> None:
+        if text:
+            self.words.append(text)
+            if self.links_open:
+                self.linked += len(text.strip())
+
+    def _flush(self) -> None:
+        if not self.words:
+            return
+        text, linked = "".join(self.words), self.linked
+        self.words, self.linked = [], 0
+        if text.isspace():
+            return
+        if _BREAK not in text or self.heading:
+            lines = [layout.line(text)]
+        else:
+            lines = [layout.line(each) for each in _SOFT_BREAK.sub("\n", text).split(_BREAK)]
+        size = sum(map(len, lines))
+        for line in filter(None, lines):
+            kind: Kind = "heading" if self.heading else "item" if self.marker else "paragraph"
+            block = Block(kind, line, self.heading or self.depth - 1, self.marker or "")
+            self._add(block, line, linked * len(line) // size)
+
+    def _add(self, block: Block, text: str, linked: int) -> None:
+        self.pieces.append(Piece(block, text, linked, self.area))
+        self.marker = None
+
+    def _add_code(self, element: Element) -> None:
+        if text := layout.code(_inner_text(element)):
+            self._add(Block("code", text), text, 0)
+
+    def _add_table(self, table: Element) -> bool:
+        """Returns False for a table that only lays out the page."""
+        rows = _data_rows(table)
+        if rows is None:
+            return False
+        if (caption := table.find("caption")) is not None:
+            self._hear(_inner_text(caption))
+            self._flush()
+        if rows:
+            linked = sum(len(a.text_content().strip()) for a in table.iterfind(".//a[@href]"))
+            text = " ".join(cell for cells in rows for cell in cells if cell)
+            self._add(layout.table(rows), text, linked)
+        return True
+
+
+def _data_rows(table: Element) -> list[list[str]] | None:
+    if table.get("role") in ("presentation", "none"):
+        return None
+    if next(table.iterdescendants("table", "h1", "h2", "h3"), None) is not None:
+        return None
+    grid = [list(row.iterchildren("td", "th")) for row in table.iter("tr")]
+    labelled = table.find(".//th") is not None
+    if max(map(len, grid), default=0) < 2 or (not labelled and table.find(".//pre") is not None):
+        return None
+    rows = _spread(grid)
+    if len({column for cells in rows for column, cell in enumerate(cells) if cell}) < 2:
+        return None  # An icon beside a note.
+    longest = max((len(cell) for cells in rows for cell in cells), default=0)
+    is_prose = longest > (LONGEST_CELL if len(rows) > 1 else 80)
+    return None if is_prose and not (labelled and len(rows) > 1) else rows
+
+
+def _spread(grid: list[list[Element]]) -> list[list[str]]:
+    """Each row's texts, with an empty cell wherever one spans, so that columns stay in line."""
+    rows = []
+    covered_until: dict[int, int] = {}
+    for number, cells in enumerate(grid):
+        texts: list[str] = []
+        for cell in cells:
+            while covered_until.get(len(texts), 0) > number:
+                texts.append("")
+            wide = min(_whole_number(cell.get("colspan"), 1), 50) if len(cells) > 1 else 1
+            for text in [layout.line(_inner_text(cell)), *[""] * (wide - 1)]:
+                covered_until[len(texts)] = number + _whole_number(cell.get("rowspan"), 1)
+                texts.append(text)
+        if any(texts) and not is_hidden(cells[0].getparent()):
+            rows.append(texts)
+    return rows
+
+
+def _inner_text(element: Element) -> str:
+    """The element's text, with a new line at each `<br>` and between blocks."""
+    if not len(element):
+        return element.text or ""
+    parts: list[str] = []
+    walk = etree.iterwalk(element, events=("start", "end"))
+    for event, inner in walk:
+        ended = not parts or parts[-1].endswith("\n")
+        if (inner.tag == "br" and event == "start") or (inner.tag in BLOCKS and not ended):
+            parts.append("\n")
+        if event == "end":
+            text = inner.tail if inner is not element else None
+        elif inner is not element and is_hidden(inner):
+            text = walk.skip_subtree()
+        else:
+            text = inner.text
+        if text:
+            parts.append(text)
+    return "".join(parts)
+
+
+def _is_furniture(element: Element) -> bool:
+    tag, role = element.tag, element.get("role")
+    if role in _FURNITURE_ROLES or tag in _FURNITURE_TAGS:
+        return True
+    if tag in ("html", "body", "main") or role in ("main", "note", "doc-footnote"):
+        return False
+    # A section's id is made from its title, which may well be "Comments" or "Cookies".
+    name = element.get("class") or (element.get("id") if tag == "div" else None)
+    if tag == "aside" and not re.search("note|admonition|callout|topic", name or ""):
+        return True
+    return bool(name) and _names_furniture(name)
+
+
+@functools.lru_cache(maxsize=4096)
+def _names_furniture(name: str) -> bool:
+    return _FURNITURE_NAME.search(name.lower()) is not None
+
+
+def _whole_number(text: str | None, default: int) -> int:
+    return int(text) if text and len(text) < 9 and text.isdecimal() else default

@@ -1,0 +1,200 @@
+"""Choosing a page's main content.
+
+trafilatura says which text is the article. Its own output loses short blocks and the spaces around
+inline markup, so the words come from our pieces, and what it skipped inside the article comes back
+unless the markup calls it furniture.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from trafilatura import bare_extraction
+from trafilatura.settings import Extractor
+
+from claimwiki.capture.extraction import layout
+from claimwiki.capture.extraction.blocks import Area, Piece
+from claimwiki.capture.extraction.markup import Element
+
+ANCHOR = 40
+"""A text of this many bytes is not in the article by chance."""
+LEAD = 8
+"""How many pieces may stand between an article's title and its body."""
+LITTLE = 200
+"""An article shorter than this may be a wrong guess."""
+
+LONG_PAGE = 30_000
+"""On a page with this much text, trafilatura's second opinions cost much and change little."""
+
+_TEXT_TAGS = frozenset({"p", "dt", "dd", "li", "td", "th", "table", "pre", "blockquote", "summary"})
+_NEVER_TEXT = frozenset({"nav", "figcaption", "address", "noscript", "dialog"})
+_SENTENCE = re.compile(r"[.!?:。！？：]\W?$")
+
+
+def choose(root: Element, pieces: list[Piece]) -> list[Piece]:
+    """The pieces that are content, in order."""
+    found = _found_by_trafilatura(root, pieces)
+    article = _Article(pieces, found)
+    kept = {piece for at, piece in enumerate(pieces) if article.includes(at)}
+    kept.update(_links_within(kept, pieces, article))
+    plain = {piece for piece in pieces if not article.is_furniture(piece.area)}
+    if size(kept) < min(LITTLE, size(plain) / 2):
+        kept = plain  # A list of links, or a page too short to have an article.
+    kept.update(_headings_over(kept, pieces, article))
+    chosen = [piece for piece in pieces if piece in kept]
+    # Some pages hide all their text until a script has run. Otherwise, hidden text is not content.
+    shown = [piece for piece in chosen if not piece.area.hidden]
+    return shown if 4 * size(shown) > size(chosen) else chosen
+
+
+def size(pieces: Iterable[Piece]) -> int:
+    return sum(len(piece.text) for piece in pieces)
+
+
+def _found_by_trafilatura(root: Element, pieces: list[Piece]) -> set[Piece]:
+    fast = size(pieces) > LONG_PAGE
+    # With deduplication on, the text of a page would depend on the pages read before it.
+    options = Extractor(output_format="xml", comments=False, dedup=False, fast=fast)
+    document = bare_extraction(root, options=options)
+    if document is None or isinstance(document, dict):
+        return set()
+    article = _squashed(layout.line("".join(document.body.itertext())))
+    found = set()
+    cursor = 0
+    for piece in pieces:
+        text = _squashed(piece.text)
+        telling = len(text) >= ANCHOR
+        for probe in dict.fromkeys((text[: 2 * ANCHOR], text[-2 * ANCHOR :])):
+            reach = 200_000 if telling else 3000
+            place = article.find(probe, cursor, cursor + reach)
+            if place < 0 and telling:
+                place = article.rfind(probe, max(0, cursor - reach), cursor + len(probe))
+            if place >= 0:
+                found.add(piece)
+                cursor = place if telling else cursor
+                break
+    return found
+
+
+def _squashed(text: str) -> str:
+    return "".join(text.split())
+
+
+class _Article:
+    """Where on the page the long texts that trafilatura found lie."""
+
+    def __init__(self, pieces: list[Piece], found: set[Piece]) -> None:
+        self.found = found
+        self._pieces = pieces
+        anchors = [at for at, piece in enumerate(pieces) if piece in found and _is_long(piece)]
+        self._between = range(anchors[0], anchors[-1]) if anchors else range(0)
+        self._weights: Counter[Area] = Counter()
+        styles: Counter[tuple[str, ...]] = Counter()
+        for piece in (pieces[at] for at in anchors):
+            styles[_style(piece)] += len(piece.text)
+            for area in _outwards(piece.area):
+                self._weights[area] += len(piece.text)
+        self._whole = styles.total()
+        self._style = next((s for s, n in styles.items() if n > self._whole / 2 and any(s)), None)
+        self.body = self._body() or range(len(pieces) if anchors else 0)
+        # A summary often stands between the title and the body.
+        before = range(max(0, self.body.start - LEAD), self.body.start)
+        title = max((at for at in before if pieces[at].is_title), default=self.body.start)
+        self.lead = range(title, self.body.start)
+        self._furniture: dict[Area, Area | None] = {}
+
+    def includes(self, at: int) -> bool:
+        piece = self._pieces[at]
+        if piece.is_heading:
+            return False
+        furniture = self._furniture_around(piece.area)
+        if piece in self.found and _is_long(piece):
+            return furniture is None or furniture.tag not in _NEVER_TEXT
+        if furniture:
+            return False
+        if at in self.body:
+            if _is_links(piece):
+                is_sentence = piece.linked < len(piece.text) and piece.text[-1] in ".。"
+                return at in self._between and (is_sentence or piece in self.found)
+            is_text = piece.area.tag in _TEXT_TAGS or _SENTENCE.search(piece.text[-2:]) is not None
+            return piece in self.found or is_text or (at in self._between and " " in piece.text)
+        if at in self.lead and piece.area.tag == "p" and not _is_links(piece):
+            return True
+        # An article that advertising splits in two goes on in the same style.
+        goes_on = _is_long(piece) and _style(piece) == self._style and piece.area.tag == "p"
+        return goes_on or (piece in self.found and at in self._between and not _is_links(piece))
+
+    def _body(self) -> range | None:
+        """The smallest area with nearly all of the article, or its parent if it is one of a series."""
+        holding = [
+            area
+            for area, weight in self._weights.items()
+            if weight >= 0.9 * self._whole and area.end - area.first > 1
+        ]
+        kinds = Counter((area.parent, area.tag, area.classes) for area in self._weights)
+        body = min(holding, key=lambda area: area.end - area.first, default=None)
+        for area in _outwards(body):
+            if kinds[area.parent, area.tag, area.classes] > 1 and (
+                area.classes or area.tag == "section"
+            ):
+                body = area.parent
+        return range(body.first, body.end) if body else None
+
+    def is_furniture(self, area: Area) -> bool:
+        return self._furniture_around(area) is not None
+
+    def _furniture_around(self, area: Area) -> Area | None:
+        """A wrapper with a third of the article in it is no furniture, whatever its name."""
+        if area not in self._furniture:
+            outer = self._furniture_around(area.parent) if area.parent else None
+            is_own = area.is_furniture and self._weights[area] <= self._whole / 3
+            self._furniture[area] = area if is_own else outer
+        return self._furniture[area]
+
+
+def _links_within(kept: set[Piece], pieces: list[Piece], article: _Article) -> Iterator[Piece]:
+    """Links that the text needs: a list that a colon leads to, or an entry among others kept."""
+    lists = {piece.area.parent for piece in kept if piece.area.tag in ("li", "dd")}
+    announced = False
+    for piece in pieces[article.body.start : article.body.stop]:
+        if piece in kept:
+            announced = piece.text[-1] in ":："
+        elif article.is_furniture(piece.area) or piece.is_heading:
+            announced = False
+        elif (piece.area.tag in ("li", "dt") and piece.area.parent in lists) or (announced := announced and piece.block.kind == "item"):
+            yield piece
+
+
+def _headings_over(kept: set[Piece], pieces: list[Piece], article: _Article) -> list[Piece]:
+    """The headings that something kept stands under."""
+    wanted: list[Piece] = []
+    above: list[Piece] = []
+    for at, piece in enumerate(pieces):
+        if piece.is_heading:
+            level = piece.block.level
+            near = at in article.lead or (level == 2 and 0 < article.body.start - at <= 2)
+            belongs = level == 1 or near or at in article.body or piece in article.found
+            if belongs and not article.is_furniture(piece.area):
+                above = [*(each for each in above if each.block.level < level), piece]
+        elif piece in kept:
+            wanted += above
+            above = []
+    return wanted
+
+
+def _is_long(piece: Piece) -> bool:
+    return len(piece.text.encode()) >= ANCHOR and not (piece.is_heading or _is_links(piece))
+
+
+def _is_links(piece: Piece) -> bool:
+    return piece.linked > 0.75 * len(piece.text)
+
+
+def _style(piece: Piece) -> tuple[str, ...]:
+    return piece.area.classes, piece.area.parent.classes if piece.area.parent else ""
+
+
+def _outwards(area: Area | None) -> Iterator[Area]:
+    while area is not None:
+        yield area
+        area = area.parent

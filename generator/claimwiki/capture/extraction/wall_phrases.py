@@ -1,0 +1,199 @@
+"""How pages that stand in for the real one word it, in English and Chinese.
+
+A `headline` must be a whole title or heading, and a `statement` must open a sentence or address the
+reader, so that writing about such pages does not match. Sentences with a `topic` word are part of
+the wall; the others are what else the page has to say.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from claimwiki.capture.sources import Status
+
+_APOLOGY = (
+    r"(?:(?:we(?:'re| are) )?(?:sorry|oops|whoops|uh.oh|oh no|hmm+|unfortunately|error|404|but"
+    r"|it (?:looks|seems) (?:like|that)|looks like|很?抱歉|非常抱歉|对不起|對不起|哎呀|糟糕|啊哦|出错了|错误|提示)\W*)*"
+)
+_PAGE = (
+    r"(?:page|article|story|post|content|file|url|resource|document|video|link|site|thread|item)"
+)
+_LOG_IN = (
+    r"(?:log ?-?in|sign ?-?in|sign ?-?up|register|subscribe|create (?:an|a free|your) account)"
+)
+_READ_ON = (
+    r"to (?:continue(?! (?!reading|to (?!use)))|proceed|keep reading|read (?:on|more)"
+    r"|(?:view|read|see|access|unlock|get)\b.{0,25}\b(?:this|the (?:full|rest|whole))\b)"
+)
+_页面 = "(?:页面|网页|頁面|網頁|内容|內容|文章|帖子|主题|资源|文件|链接|视频|问题)"
+_登录 = "(?:登录|登陆|登入|注册|註冊|订阅|訂閱|付费|购买|开通)"
+
+
+@dataclass(frozen=True)
+class Wall:
+    status: Status
+    reason: str
+    headline: re.Pattern[str]
+    statement: re.Pattern[str]
+    topic: re.Pattern[str]
+
+
+def _wall(
+    status: Status, reason: str, *, headlines: list[str], statements: list[str], topic: str
+) -> Wall:
+    return Wall(
+        status,
+        reason,
+        re.compile(rf"{_APOLOGY}(?:{'|'.join(headlines)})[了啦]?\W*"),
+        re.compile(rf"{_APOLOGY}(?:{'|'.join(statements)})"),
+        re.compile(topic),
+    )
+
+
+NOT_FOUND = _wall(
+    "gone",
+    "a not-found page",
+    headlines=[
+        r"(?:http )?(?:error )?4(?:04|10)(?: error| gone|错误|錯誤)?",
+        rf"(?:http |error )*(?:404\W*)?(?:(?:this |that |the )?{_PAGE} )?"
+        r"(?:(?:was )?not found|(?:does not|doesn't) exist|(?:can't|cannot|could not) be found"
+        r"|(?:is )?no longer (?:available|exists))(?:\W*404)?",
+        rf"{_PAGE} (?:removed|deleted|missing|unavailable|not available)|nothing (?:found|here)",
+        rf"(?:404\W*)?(?:[您你](?:所|要)?(?:访问|查找|找|訪問)的|该|此)?{_页面}"
+        r"(?:不存在|未找到|没有?找到|找不到|不见|走丢|丢失|已被?删除|已失效)(?:\W*404)?",
+        rf"(?:404\W*)?(?:找不到|未找到|无法找到|没有找到)(?:该|此)?{_页面}",
+        r"\S+ is for sale|domain (?:name )?(?:for sale|expired)|域名(?:出售|已?过期)",
+    ],
+    statements=[
+        rf"(?:the|this|that) (?:requested )?{_PAGE}(?: (?:that )?you.{{0,45}}?| /\S*)? "
+        r"(?:(?:does not|doesn't|no longer) (?:seem to )?exists?|(?:is not|isn't|is no longer) "
+        r"(?:available|here)|(?:was not|wasn't|cannot be|can't be|could not be|couldn't be) found"
+        r"|(?:has|may have|might have|was) (?:been )?(?:removed|deleted|moved or|taken down))",
+        rf"we (?:could ?n[o']t|can ?n[o']t|can't|were unable to|did ?n[o']t) (?:seem to )?find "
+        rf"(?:(?:the|that|this) {_PAGE}|what you)",
+        r"(?:this|the) domain(?: name| \S+)? (?:is|may be) for sale|nothing was found at this",
+        rf"(?:[您你](?:所|要|正在)?.{{2,4}}的|该|此|這個|这个|这篇|当前)?{_页面}(?:可能)?(?:已经?)?"
+        r"(?:不存在|未找到|没有?找到|找不到|不见了|走丢|被(?:作者|发布者)?[删移]除|删除|失效|因违规无法查看)",
+        rf"(?:我们)?(?:找不到|未找到|无法找到|没有找到)(?:[您你].{{1,5}}的|该|此){_页面}",
+    ],
+    topic=r"404|found|\bfind|exist|moved|delet|home ?page|go back|\burl|link|search|typ(?:o|ed)|"
+    r"address|looking for|domain|不存在|找不到|删除|首页|返回|网址|链接|搜索|跳转|域名",
+)
+BOT_CHECK = _wall(
+    "blocked",
+    "captcha or bot check",
+    headlines=[
+        r"just a moment|attention required|one more step|pardon our interruption|(?:re|h)?captcha",
+        r"(?:security|robot|bot|human|browser|captcha) (?:check|verification|challenge)(?: required)?",
+        r"are you (?:a )?(?:robot|human)|verif(?:y|ying|ication) (?:required|.{0,12} (?:a )?human)",
+        r"checking your browser.{0,60}|making sure you're not a bot",
+        r".{0,4}(?:安全|人机|访问|滑动|身份)(?:验证|检查|驗證)|验证码|请完成.{0,4}验证|(?:环境|访问)异常|请稍候",
+    ],
+    statements=[
+        r".{0,60}(?:verify|verifying|confirm|prove|make sure|show us|let us know)(?: that)? you(?:'re| are) "
+        r"(?:not )?(?:a )?(?:human|robot|bot|real person)",
+        r"checking (?:your browser|if the site connection)|enable javascript and cookies to",
+        r"(?:please )?(?:complete|solve) (?:the|this) (?:security check|captcha|challenge)",
+        r"(?:our systems have|we(?:'ve| have)?) detected unusual (?:traffic|activity)",
+        r"(?:please )?(?:enter|type) the characters you see|press (?:and|&) hold to",
+        r".{0,24}请(?:先|您)?(?:完成|进行|通过|输入|拖动|按住|向右).{0,10}(?:验证|驗證|滑块)",
+        r".{0,12}(?:检测到.{0,12}异常|当前环境异常|(?:确认|验证|证明)[您你](?:是否)?(?:是真人|不是机器人))",
+    ],
+    topic=r"captcha|robot|\bbots?\b|human|verif|secur|browser|traffic|ray id|automat|javascript|"
+    r"cookie|redirect|network|request|验证|驗證|异常|安全|机器人|滑块|访问",
+)
+LOGIN = _wall(
+    "blocked",
+    "login or subscription required",
+    headlines=[
+        rf"(?:please |member |user |account )?{_LOG_IN}(?: (?:or|and|/) {_LOG_IN})?"
+        r"(?: required| now| to continue.{0,30}| to (?:your account|[\w.]+))?",
+        r"(?:authentication|subscription|authorization) required|(?:members|subscribers)[ -]only",
+        r"(?:用户|账号|帐号|会员|请先?|需要|欢迎|扫码)?(?:登录|登陆|登入)(?:[/或 ]*注册)?",
+    ],
+    statements=[
+        rf"(?:please |you (?:must|need to|have to|'ll need to) )?{_LOG_IN}\b.{{0,40}}? {_READ_ON}",
+        r"you (?:must|need to|have to) be (?:logged|signed) in to (?:continue|do that|\w+ this)",
+        rf"{_READ_ON}.{{0,40}}, (?:please |you (?:must|need to) )?{_LOG_IN}",
+        rf"(?:this|the (?:full|rest of th\w+)) {_PAGE} is (?:only |available |exclusive(?:ly)? |reserved )*"
+        r"(?:for|to) (?:\w+ ){0,2}(?:subscribers|members|users)",
+        r"you(?:'ve| have) (?:reached|read|used) .{0,30}(?:free (?:article|stor)|article limit)",
+        rf"this {_PAGE} is (?:private|password.protected)|continue reading with a",
+        rf"(?:[您你]?(?:需要|必须)|请您?)?先?{_登录}.{{0,8}}?(?:后|後|以|才能|即可)(?:才能|才可以?|即可|方可|可)?"
+        r"(?:继续|繼續|查看|阅读|閱讀|浏览|解锁|访问|可见)",
+        rf"请先(?:登录|登陆|登入)\W*$|[您你](?:还没有|尚未|还未)登录|(?:本文|[本该此]{_页面})(?:仅限?|为|是).{{0,6}}(?:会员|订阅|登录|付费)",
+    ],
+    topic=r"log ?(?:ged )?-?in|sign(?:ed|ing)?[ -]?(?:in|up)|password|account|subscri|member|regist|"
+    r"e-?mail|terms|privacy|unlimited|登录|登入|登陆|注册|密码|账号|会员|订阅|协议|验证码",
+)
+CONSENT = _wall(
+    "blocked",
+    "a cookie consent wall",
+    headlines=[
+        r"before you continue.{0,40}|we (?:value|care about|respect) your privacy",
+        r"(?:cookie|privacy) (?:consent|settings|preferences|choices)|your privacy(?: choices| matters)?",
+        r"(?:consent|cookies) required|在[您你]?继续.{0,20}之?前|我们(?:重视|尊重)[您你]的隐私|(?:cookie|隐私) ?(?:设置|同意|偏好)",
+    ],
+    statements=[
+        r"(?:we|this (?:web)?site)(?: and our (?:\d+ )?partners)?,? (?:uses?|store)\b.{0,40}(?:cookies|device)",
+        r".{0,40}(?:accept|agree to|consent to|allow) .{0,25}cookies.{0,20} to (?:continue|proceed|access|view|read)",
+        r"(?:to|before you) (?:continue|proceed).{0,50}(?:accept|agree|consent).{0,30}(?:cookie|privacy)",
+        r"(?:我们|本网?站).{0,12}使用 ?cookie|.{0,16}(?:同意|接受).{0,12}(?:cookie|隐私).{0,12}继续",
+    ],
+    topic=r"cookie|consent|privacy|accept|reject|partners|personali[sz]|advertis|\bads\b|\bdata\b|"
+    r"services|preferences|settings|隐私|同意|接受|拒绝|个性化|广告|数据",
+)
+DENIED = _wall(
+    "blocked",
+    "access denied",
+    headlines=[
+        r"(?:403\W*)?(?:access (?:is )?(?:denied|restricted)|forbidden)|401\W*unauthori[sz]ed",
+        r"you have been blocked|request (?:blocked|rejected)|(?:403\W*)?(?:拒绝访问|禁止访问|访问(?:被拒绝|受限))",
+    ],
+    statements=[
+        r"you (?:do not|don't) have permission to (?:access|view) (?:this|\W?(?:/|http))",
+        rf"this {_PAGE} is (?:not available|unavailable) in your (?:country|region)",
+        rf"[您你](?:没有|无)权限?(?:访问|查看)[该此本]{_页面}",
+    ],
+    topic=r"access|permission|block|reference|secur|administrator|owner|权限|访问|管理员",
+)
+OUTAGE = _wall(
+    "failed",
+    "an error page",
+    headlines=[
+        r"(?:50\d\W*)?(?:internal server error|bad gateway|service (?:temporarily )?unavailable|gateway time.?out)",
+        r"(?:429\W*)?too many requests|(?:site )?(?:down for|under) maintenance|something went wrong",
+        r"服务器(?:内部)?(?:错误|繁忙)|(?:系统|网站)(?:正在)?维护中|访问过于频繁",
+    ],
+    statements=[
+        r"error establishing a database connection|[您你]的?(?:访问|请求|操作)(?:过于|太)频繁",
+        r"(?:the|this|our) (?:web)?(?:site|server|service) is (?:currently |temporarily )+(?:down|unavailable|unable)",
+    ],
+    topic=r"try again|later|server|maintenance|error|back (?:soon|shortly)|稍后|重试|维护|服务器",
+)
+NEEDS_SCRIPT = _wall(
+    "empty",
+    "the page needs JavaScript",
+    headlines=[
+        r"javascript (?:is )?(?:required|disabled|not available)|(?:please )?enable javascript",
+        r"loading|(?:页面)?(?:正在)?加载中?|请(?:启用|开启) ?javascript",
+    ],
+    statements=[
+        r"(?:please |you (?:need to|must) )(?:enable|turn on|activate) (?:javascript|js)\b",
+        r"(?:this|the) (?:\w+ ){1,2}(?:requires|needs) javascript|javascript (?:is (?:required|disabled)|must be)",
+        r".{0,50}(?:does ?n[o']t|won't) work (?:properly )?without javascript",
+        r"(?:loading|please wait)(?:[ ,]+\w+){0,3} ?(?:\.\.\.|…)|loading$|(?:页面)?(?:正在加载|加载中).{0,8}$",
+        r".{0,20}(?:启用|开启|打开|啟用|支持) ?javascript.{0,6}(?:才能|以|后)|请(?:启用|开启|打开) ?javascript",
+    ],
+    topic=r"javascript|browser|enable|loading|浏览器|加载",
+)
+
+WALLS = (BOT_CHECK, NOT_FOUND, LOGIN, DENIED, CONSENT, OUTAGE, NEEDS_SCRIPT)
+
+EXPLAINING = re.compile(
+    r"status code|response code|\b(?:indicates|means|is an? |refers to|occurs when)|状态码|表示|是指|意味着|是一[种个]"
+)
+"""Marks a sentence as writing about an error or a wall."""
