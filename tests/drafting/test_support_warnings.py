@@ -192,8 +192,8 @@ def test_scores_put_a_wrong_detail_below_a_paraphrase():
 
 
 PIECES = (
-    "1 0 9 ０ , . ， - / 万 亿 点 十 两 千 年 月 日 不 没有 百分之 $ % km s ſ İ K ten a and million "
-    "May March 2020 31 not only of U.S. Ada the 《 》 _ ² ٣ \n \u202f"
+    "1 0 9 ０ , . ， - / 万 亿 点 十 两 千 年 月 日 不 没有 百分之 $ % km s ſ İ K ten a and "
+    "million May March 2020 31 not only of U.S. Ada the 《 》 _ ² ٣ \n \u202f"
 )
 texts = st.lists(st.sampled_from([*PIECES.split(" "), " ", " "]), max_size=14).map("".join)
 

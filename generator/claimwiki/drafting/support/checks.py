@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from claimwiki.base.results import Model, Progress, no_progress
 from claimwiki.base.text import has_cjk, shorten
+from claimwiki.drafting.support import entailment as local_model
 from claimwiki.drafting.support import negation, strength, units
 from claimwiki.drafting.support.dates import Date, is_given, take_dates
 from claimwiki.drafting.support.names import missing_names
@@ -37,6 +38,7 @@ _WORDS, _WORD_PAIRS, _FIGURES_FOUND = 2.0, 1.0, 1.0
 _FIGURE_CODES: set[Code] = {"number", "unit", "date"}
 _FIGURE_PENALTY = 1.5
 _PENALTIES: dict[Code, float] = {"negation": 1.5, "overstated": 0.75, "name": 0.25}
+_MODEL_SHARE = 1 / 3
 
 
 class SupportWarning(Model):
@@ -63,8 +65,36 @@ def assess(
     model: str = DEFAULT_MODEL,
     progress: Progress = no_progress,
 ) -> list[Assessment]:
-    """One assessment for each pair, in order."""
-    return [_compare(claim, quotes) for claim, quotes in pairs]
+    """One assessment for each pair, in order. Raises `missing_extra` or `model_unavailable`."""
+    if entailment:
+        local_model.require_extra()
+    assessments = []
+    for claim, quotes in pairs:
+        found = _compare(claim, quotes)
+        # Only a claim that is its quote scores 1, and it needs no model.
+        if entailment and found.score < 1:
+            found = _with_model(found, local_model.probability(model, claim, " ".join(quotes)))
+        assessments.append(found)
+        progress(len(assessments), len(pairs))
+    return assessments
+
+
+def _with_model(found: Assessment, entailed: float) -> Assessment:
+    """The model adds a warning and moves the score. It takes no finding away."""
+    odds = _MODEL_SHARE * _logit(entailed) + (1 - _MODEL_SHARE) * _logit(found.score)
+    kept = [warning for warning in found.warnings if warning.code != "other_language"]
+    if entailed < LOW_ENTAILMENT:
+        message = "The entailment model does not find the claim in its quotes."
+        kept.append(SupportWarning(code="not_entailed", message=message))
+    return Assessment(score=_logistic(odds), warnings=kept)
+
+
+def _logit(chance: float) -> float:
+    return math.log(max(chance, 1e-6) / max(1 - chance, 1e-6))
+
+
+def _logistic(odds: float) -> float:
+    return round(1 / (1 + math.exp(-odds)), 4)
 
 
 class _Reading(NamedTuple):
@@ -116,7 +146,7 @@ def _score(claim: _Reading, shared: Overlap, codes: set[Code]) -> float:
     elif claim.dates or any(quantity.is_firm for quantity in claim.quantities):
         odds += _FIGURES_FOUND
     odds -= sum(penalty for code, penalty in _PENALTIES.items() if code in codes)
-    return round(1 / (1 + math.exp(-odds)), 4)
+    return _logistic(odds)
 
 
 def _lacking(code: Code, what: str, written: str) -> SupportWarning:

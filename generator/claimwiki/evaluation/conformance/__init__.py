@@ -1,0 +1,1 @@
+"""Whether an investigation kept the rules. This says nothing of how good its answers are."""
