@@ -2,7 +2,7 @@
 
 import re
 
-from claimwiki.drafting.keyless.judging import Verdict
+from claimwiki.drafting.keyless.judging import Grade, Verdict
 from claimwiki.drafting.keyless.words import keywords
 
 _BAD_OPENER = re.compile(
@@ -61,4 +61,4 @@ def judge(text: str, subject: frozenset[str], opens_paragraph: bool) -> Verdict 
         - 0.5 * bool(re.search("[你您]", text))
     )
     sound = direct and not leans and (on_subject or named or opens_paragraph)
-    return Verdict(merit, sound, defines and sound)
+    return Verdict(merit, Grade.SOUND if sound else Grade.LEANING, defines and sound)

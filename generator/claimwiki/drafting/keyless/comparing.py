@@ -139,7 +139,7 @@ def _unmatched(figure: Figure, other: Statement) -> bool:
 
 
 def _is_stated(figure: Figure, said: Statement) -> bool:
-    """A bare number that words follow is part of a name: `Python 3 supports threads`."""
+    """A bare number is a figure only where the sentence leads up to it: `The port is 80`."""
     return bool(figure.unit) or (not figure.after and len(figure.before) == len(set(said.words)))
 
 

@@ -7,14 +7,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 from urllib.parse import urlsplit
 
 from claimwiki.base import text as prose
 from claimwiki.capture.sources import Source
 from claimwiki.drafting.keyless import chinese, english, judging, titles, words
-from claimwiki.drafting.keyless.judging import Verdict
-from claimwiki.research import quotes
+from claimwiki.drafting.keyless.judging import Grade, Verdict
 
 MAX_WORDS = 60
 MAX_CHARACTERS = 500
@@ -34,7 +33,6 @@ _BACK_MATTER = re.compile(
     r"|参见|参考(?:资料|文献)|外部链接|相关(?:阅读|文章|新闻)|目录|评论",
     re.IGNORECASE,
 )
-_SENTENCE_MAY_START = re.compile(r"""(?:^[-*#]*|[.!?。！？|\]]["'”’」』）)]*)\s*$""")
 _COMMON_ENGLISH = re.compile(r"\b(?:the|of|and|to|is|are|for|with|that|by|from|it)\b", re.I)
 
 
@@ -107,17 +105,6 @@ def read(source: Source, text: str, topic: str, limit: int) -> Document:
     return document
 
 
-def find(text: str, quote: str) -> tuple[int, int] | None:
-    """Where the quote is whole sentences of the text: `$10.` is not found in `$10.50.`"""
-    exact = ((found.start(), found.end()) for found in re.finditer(re.escape(quote), text))
-    for start, end in islice(chain(exact, quotes.occurrences(text, quote)), 100):
-        line = text[text.rfind("\n", 0, start) + 1 : start]
-        opens = _SENTENCE_MAY_START.search(line[-20:]) is not None
-        if opens and not quotes.cuts_a_word(text, end) and not re.match(r"\d", text[end : end + 1]):
-            return start, end
-    return None
-
-
 def _is_foreign(sample: str) -> bool:
     """Whether a text is too long to be English with so few of its commonest words."""
     running = " ".join(line for line in sample.split("\n") if line.endswith("."))
@@ -135,7 +122,9 @@ def _judge(
     elif foreign:
         # With no rules for the language, a paragraph's first sentence is the safest.
         whole = text[0].isalpha() and not text[0].islower() and text.endswith(".")
-        verdict = Verdict(0, sound=opens and length >= 8) if whole else None
+        verdict = (
+            Verdict(0, Grade.SOUND if opens and length >= 8 else Grade.LEANING) if whole else None
+        )
     else:
         verdict = english.judge(text, subject, opens)
         if verdict is None and text == paragraph.text and not paragraph.listed:
@@ -143,7 +132,7 @@ def _judge(
     if verdict is None:
         return None
     merit = verdict.merit + judging.length_merit(length) - judging.clutter(text)
-    return Verdict(merit - 0.5 * paragraph.listed, verdict.sound, verdict.defines)
+    return Verdict(merit - 0.5 * paragraph.listed, verdict.grade, verdict.defines)
 
 
 def _spans(text: str) -> Iterator[tuple[_Paragraph, int, int]]:

@@ -3,7 +3,7 @@
 import re
 
 from claimwiki.drafting.keyless import verbs
-from claimwiki.drafting.keyless.judging import Verdict
+from claimwiki.drafting.keyless.judging import Grade, Verdict
 from claimwiki.drafting.keyless.words import keywords, stem, word_set
 
 # A sentence that opens with one of these continues another, or talks to the reader.
@@ -105,9 +105,10 @@ def judge(text: str, subject: frozenset[str], opens_paragraph: bool) -> Verdict 
         return None
     verb = verbs.first_verb(main)
     if _is_instruction(main, verb):
-        return Verdict(-2, sound=False) if subject & set(keywords(text)) else None
+        logs_a_change = main[0].endswith("ed") or main[0] in ("Fix", "Fixes")
+        return None if logs_a_change else Verdict(-2, Grade.LAST_RESORT)
     if verb is None:
-        return Verdict(-2, sound=False) if len(words) >= 4 else None
+        return Verdict(-2, Grade.LAST_RESORT) if len(words) >= 4 else None
     merit, sound = _judge_subject(main[:verb], subject)
     defines = sound and main is words and bool(_DEFINES.match(" ".join(main[verb:])))
     leans = _LEANS.search(lower) is not None
@@ -120,7 +121,8 @@ def judge(text: str, subject: frozenset[str], opens_paragraph: bool) -> Verdict 
         - 0.7 * bool(_DATED.search(lower))
         - 0.5 * bool(re.search(r"\byour?\b", lower))
     )
-    return Verdict(merit, sound and not leans and not conditional, defines)
+    sound = sound and not leans and not conditional
+    return Verdict(merit, Grade.SOUND if sound else Grade.LEANING, defines)
 
 
 def summary_line(text: str, subject: frozenset[str]) -> Verdict | None:
@@ -128,7 +130,7 @@ def summary_line(text: str, subject: frozenset[str]) -> Verdict | None:
     parts = _SUMMARY_LINE.fullmatch(text)
     named = set(keywords(parts[1])) if parts else set()
     if named and named <= subject and not _POINTS_ELSEWHERE.search(text.lower()):
-        return Verdict(0.5, defines=True)
+        return Verdict(0.5, Grade.SOUND, defines=True)
     return None
 
 

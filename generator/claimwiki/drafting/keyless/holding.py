@@ -8,12 +8,11 @@ from claimwiki.base import urls
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import sources
 from claimwiki.capture.sources import Source
-from claimwiki.drafting.keyless import documents
 from claimwiki.drafting.keyless.material import Material
 from claimwiki.drafting.keyless.writing import Writer
 from claimwiki.record.entries import NoticeEntry
 from claimwiki.record.models import Claim, Evidence, Revision
-from claimwiki.research import claims, reviews
+from claimwiki.research import claims, reviews, survival
 
 
 @dataclass
@@ -46,7 +45,7 @@ def check(
             holding.intact &= not doubted
             if newest is None or newest.id == evidence.source:
                 held += [evidence] if newest and not doubted else []
-            elif span := documents.find(text_of(newest.id), evidence.quote):
+            elif span := survival.find_again(text_of(newest.id), evidence):
                 quote = writer.quote(newest, text_of(newest.id)[slice(*span)], span[0])
                 held.append(claims.evidence_for(wiki, quote))
             else:

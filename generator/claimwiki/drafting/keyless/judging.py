@@ -2,14 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Grade(IntEnum):
+    LAST_RESORT = 0
+    """No verb was found in it, or no subject."""
+    LEANING = 1
+    """A whole sentence that may lean on those before it."""
+    SOUND = 2
 
 
 @dataclass(frozen=True)
 class Verdict:
     merit: float
     """About 0 for an ordinary sentence."""
-    sound: bool = True
-    """False for one that may lean on its page. It is used only where a source has no other."""
+    grade: Grade
     defines: bool = False
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from claimwiki.drafting.keyless import words
 from claimwiki.drafting.keyless.documents import Document, Sentence
+from claimwiki.drafting.keyless.judging import Grade
 
 SITE_WIDE = 4
 """A sentence on this many of a site's pages is part of its frame, whatever it says."""
@@ -24,10 +25,9 @@ def usable(documents: Sequence[Document], topic: str) -> list[Sentence]:
 
 
 def _best_available(document: Document, own: list[Sentence]) -> list[Sentence]:
-    sound = [sentence for sentence in own if sentence.verdict.sound]
-    if document.is_short:
-        sound = [each for each in own if each.verdict.sound or each.verdict.merit > -2.5]
-    return sound or sorted(own, key=lambda sentence: -sentence.score)[:1]
+    least = Grade.LEANING if document.is_short else Grade.SOUND
+    fit = [sentence for sentence in own if sentence.verdict.grade >= least]
+    return fit or sorted(own, key=lambda each: (-each.verdict.grade, -each.score))[:1]
 
 
 def _boilerplate(documents: Sequence[Document], topic: str) -> set[Sentence]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from claimwiki.base.text import CJK
 from claimwiki.drafting.keyless import verbs
-from claimwiki.drafting.keyless.words import CHINESE_RUN, stem, word_set
+from claimwiki.drafting.keyless.words import CHINESE_RUN, FUNCTION_WORDS, stem, word_set
 
 _MONTHS = (
     "January|February|March|April|May|June|July|August|September|October|November|December"
@@ -39,7 +39,8 @@ _CHINESE_UNIT = (
 )
 _TOKEN = re.compile(
     rf"""(?P<date>\d{{4}}-\d\d-\d\d
-        |\d{{4}}\ ?年(?:\ ?\d{{1,2}}\ ?月(?:\ ?\d{{1,2}}\ ?日)?)?|\d{{1,2}}\ ?月(?:\ ?\d{{1,2}}\ ?日)?
+        |\d{{4}}\ ?年(?:\ ?\d{{1,2}}\ ?月(?:\ ?\d{{1,2}}\ ?日)?)?
+        |\d{{1,2}}\ ?月(?:\ ?\d{{1,2}}\ ?日)?
         |(?:{_DAY}\ )?(?:{_MONTHS})(?:\ {_DAY}\b)?,?\ \d{{4}}|{_DAY}\ (?:{_MONTHS})
         |(?:{_MONTHS})\ {_DAY}\b|(?:(?<=\b[Ii]n\ )|(?<=\b[Ss]ince\ ))(?:1\d|20)\d\d\b(?!\ ?%))
     |(?P<currency>[$€£¥])?(?P<number>(?:(?<!\w)[-−])?\d+(?:,\d{{3}})*(?:\.\d+)*
@@ -128,6 +129,8 @@ def statement(sentence: str) -> Statement:
     for token in _TOKEN.finditer(text):
         if token["pause"]:
             pauses.append(len(said))
+        elif token["number"] and _names_a_version(token):
+            said += [token["number"], *(_meaning(token["unit"]) if token["unit"] else [])]
         elif not token["word"]:
             places.append((token, len(said)))
             said += _meaning(token["unit"]) if token["unit"] and not _unit(token) else []
@@ -139,6 +142,13 @@ def statement(sentence: str) -> Statement:
             pauses += [len(said)] if word == "and" else []
     figures = tuple(_figure(token, said, at, pauses) for token, at in places)
     return Statement(tuple(said), _subject(text, said), figures, negations)
+
+
+def _names_a_version(token: re.Match[str]) -> bool:
+    """The 3 of `Python 3 supports threads` is part of a name, not a figure."""
+    before = re.search(r"\b[A-Z]\w* $", token.string[max(0, token.start() - 30) : token.start()])
+    name = before[0].strip().lower() if before and token[0][0].isdigit() else "the"
+    return name not in FUNCTION_WORDS and name not in _FILLER
 
 
 def _meaning(word: str) -> list[str]:
