@@ -4,6 +4,7 @@ its timing.
 
 from __future__ import annotations
 
+from functools import lru_cache
 from hashlib import sha512
 
 Point = tuple[int, int, int, int]
@@ -17,6 +18,7 @@ NEUTRAL: Point = (0, 1, 1, 0)
 BASE_ENCODING = b"\x58" + b"\x66" * 31
 
 
+@lru_cache(maxsize=64)
 def verify(public: bytes, message: bytes, signature: bytes) -> bool:
     """Section 5.1.7, without the cofactor: whether [S]B - [k]A is encoded as R."""
     if len(public) != 32 or len(signature) != 64:

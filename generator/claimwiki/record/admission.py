@@ -80,11 +80,6 @@ def entry_line(entry: Entry) -> bytes:
     return line
 
 
-def require_text(value: str, option: str, message: str) -> None:
-    if not value.strip():
-        raise ClaimwikiError("invalid_entry", message, f"Give {option} a value.")
-
-
 def _own_faults(revision: Json) -> Iterator[str]:
     yield from rules.format_faults(revision)
     yield from rules.citation_faults(revision)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from claimwiki.base.results import Model
+from claimwiki.record import layout
 from claimwiki.record.entries import (
     NoticeEntry,
     PageEntry,
@@ -58,6 +59,14 @@ class History:
     def readable(self) -> list[RevisionEntry]:
         """The revisions whose files are still in the record."""
         return [entry for entry in self.revisions if entry.revision not in self.redacted]
+
+    def files(self) -> dict[str, str]:
+        """The path and SHA-256 of each of their files."""
+        return {
+            layout.revision_file(self.page, entry.revision, suffix): digest
+            for entry in self.readable()
+            for suffix, digest in (("json", entry.sha256), ("md", entry.markdown_sha256))
+        }
 
     def add(self, index: int, entry: PageEntry) -> None:
         if isinstance(entry, RevisionEntry):

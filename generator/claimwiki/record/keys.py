@@ -8,6 +8,7 @@ from typing import Self
 
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.files import decode_saved, read_input, write_atomic
+from claimwiki.base.ids import sha256
 from claimwiki.base.wiki import Wiki
 from claimwiki_verify import notes
 from claimwiki_verify.faults import Fault
@@ -15,7 +16,7 @@ from claimwiki_verify.merkle import Frontier
 
 VARIABLE = "CLAIMWIKI_SIGNING_KEY"
 _PREFIX = "PRIVATE+KEY+"
-_LOST = "docs/keys.md says what to do if it is lost."
+_LOST = "If it is lost, see `claimwiki record restart --help`."
 
 
 class Signer:
@@ -103,12 +104,21 @@ def require(wiki: Wiki, key: notes.Key) -> Signer:
 
 
 def install(wiki: Wiki, signer: Signer) -> None:
-    """Make this the wiki's key file. A key that was there is kept in `retired-keys/`."""
+    """Make this the wiki's key file. One that was there is retired."""
     wiki.private_folder()
-    if file(wiki).is_file():
-        old = file(wiki).read_bytes()
-        if old.strip() == signer.secret().encode():
-            return
-        retired = wiki.private / "retired-keys" / f"before-{signer.key.id.hex()}.key"
-        write_atomic(retired, old, private=True)
+    if (
+        file(wiki).is_file()
+        and (old := file(wiki).read_bytes()).strip() != signer.secret().encode()
+    ):
+        retire(wiki, old)
     signer.save(file(wiki))
+
+
+def retire(wiki: Wiki, data: bytes) -> None:
+    """Keep the bytes of a key file that is about to go. Nothing here ever deletes a key."""
+    write_atomic(wiki.private / "retired-keys" / f"{sha256(data)[:16]}.key", data, private=True)
+
+
+def is_exposed(wiki: Wiki) -> bool:
+    """Whether the key file's mode lets others read it. Windows has no such modes."""
+    return os.name != "nt" and file(wiki).is_file() and bool(file(wiki).stat().st_mode & 0o077)

@@ -10,7 +10,6 @@ from claimwiki_verify.faults import Fault
 from claimwiki_verify.formats import NewerFormat
 
 ENTRIES, CHECKPOINT, KEY = log.ENTRIES, log.CHECKPOINT, log.KEY
-CONFLICT_MARKER = b"<<<<<<< "
 
 
 def revision_file(page: str, number: int, suffix: str = "json") -> str:
@@ -21,13 +20,17 @@ def source_file(text_sha256: str) -> str:
     return f"sources/{text_sha256}.txt"
 
 
+def has_conflict(data: bytes) -> bool:
+    return data.startswith(b"<<<<<<< ") or b"\n<<<<<<< " in data
+
+
 def read(path: Path) -> bytes:
     """A file that the record must have. Raises `damaged_record` or `diverged_record`."""
     try:
         data = path.read_bytes()
     except FileNotFoundError:
         raise damaged(path, "is missing") from None
-    if data.startswith(CONFLICT_MARKER) or b"\n" + CONFLICT_MARKER in data:
+    if has_conflict(data):
         raise ClaimwikiError(
             "diverged_record",
             f"{path} holds git conflict markers: two clones both added to the record.",

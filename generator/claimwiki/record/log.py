@@ -37,12 +37,7 @@ class Log:
             raise layout.damaged(content / layout.CHECKPOINT, "is not signed by the record's key")
 
     def entry(self, index: int) -> Entry:
-        try:
-            return _entry_type().validate_json(self.lines[index], strict=True)
-        except ValidationError as error:
-            with layout.parsing(self.path):
-                formats.parse(self.lines[index], formats.ENTRY)
-            raise layout.damaged(self.path, describe_invalid(error)) from None
+        return parse_entry(self.lines[index], self.path)
 
     def to_bytes(self) -> bytes:
         return b"\n".join([*self.lines, b""])
@@ -73,6 +68,15 @@ class Log:
                     with layout.parsing(self.path):
                         return Key.parse(entry.new_key)
         return None
+
+
+def parse_entry(line: bytes, path: Path) -> Entry:
+    try:
+        return _entry_type().validate_json(line, strict=True)
+    except ValidationError as error:
+        with layout.parsing(path):
+            formats.parse(line, formats.ENTRY)
+        raise layout.damaged(path, describe_invalid(error)) from None
 
 
 def frontier_of(lines: list[bytes]) -> merkle.Frontier:

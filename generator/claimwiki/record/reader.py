@@ -18,7 +18,17 @@ from claimwiki.record.log import Log
 from claimwiki.record.models import PAGE_ID, Revision
 from claimwiki_verify import formats
 
-__all__ = ["Head", "History", "Record", "current", "head", "latest", "read_logged", "unknown_page"]
+__all__ = [
+    "Head",
+    "History",
+    "Record",
+    "current",
+    "head",
+    "latest",
+    "load_logged",
+    "read_logged",
+    "unknown_page",
+]
 
 
 def head(wiki: Wiki, page: str) -> Head | None:
@@ -91,7 +101,7 @@ class Record:
     def revision(self, page: str, number: int | None = None) -> Revision:
         """Revision `number`, or the last. Raises as `revision_bytes`."""
         entry = self._entry(page, number)
-        return _load(self.content / layout.revision_file(page, entry.revision), entry.sha256)
+        return load_logged(self.content / layout.revision_file(page, entry.revision), entry.sha256)
 
     def revision_bytes(self, page: str, number: int | None = None) -> bytes:
         """Raises `unknown_page`, `unknown_revision`, `redacted` or `damaged_record`."""
@@ -122,12 +132,7 @@ class Record:
 
     def logged_files(self) -> dict[str, str]:
         """The revision files that the log calls for, and their SHA-256."""
-        hashes = {}
-        for page, history in self.pages.items():
-            for entry in history.readable():
-                hashes[layout.revision_file(page, entry.revision)] = entry.sha256
-                hashes[layout.revision_file(page, entry.revision, "md")] = entry.markdown_sha256
-        return hashes
+        return dict(item for history in self.pages.values() for item in history.files().items())
 
     def inclusion_proof(self, index: int) -> list[bytes]:
         return self.log.inclusion_proof(index)
@@ -168,7 +173,7 @@ def unknown_page(page: str) -> ClaimwikiError:
 
 
 def _at(wiki: Wiki, page: str, found: Head) -> Revision:
-    return _load(wiki.content / layout.revision_file(page, found.revision), found.sha256)
+    return load_logged(wiki.content / layout.revision_file(page, found.revision), found.sha256)
 
 
 def read_logged(path: Path, digest: str) -> bytes:
@@ -182,7 +187,8 @@ def read_logged(path: Path, digest: str) -> bytes:
     return data
 
 
-def _load(path: Path, digest: str) -> Revision:
+def load_logged(path: Path, digest: str) -> Revision:
+    """The revision that `read_logged` gives."""
     data = read_logged(path, digest)
     try:
         return Revision.model_validate_json(data)

@@ -6,27 +6,18 @@ import shutil
 from pathlib import Path
 
 from claimwiki.base import clock
-from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.files import write_atomic
 from claimwiki.base.wiki import Wiki
-from claimwiki.record import keys, layout, tip
+from claimwiki.record import forks, keys, layout, tip
 from claimwiki.record.locking import locked
-from claimwiki.record.log import extends
 from claimwiki.record.reader import Record
 from claimwiki_verify import formats
-from claimwiki_verify.faults import Fault
 from claimwiki_verify.files import is_litter
-from claimwiki_verify.notes import Checkpoint
 
 
 def marker(wiki: Wiki) -> Path:
     """Exists from before a write's first change until after its last."""
     return wiki.private / "record" / "writing"
-
-
-def last_signed(wiki: Wiki) -> Path:
-    """The last checkpoint that was signed in this clone."""
-    return wiki.private / "record" / "last-signed"
 
 
 def recover(wiki: Wiki) -> list[str]:
@@ -64,27 +55,6 @@ def strays(record: Record) -> list[str]:
     return sorted(found)
 
 
-def refuse_fork(wiki: Wiki) -> None:
-    """A key must never sign two histories. Raises `diverged_record` if the next write would."""
-    try:
-        signed = Checkpoint.parse(last_signed(wiki).read_bytes())
-    except (FileNotFoundError, Fault):
-        return
-    log = Record(wiki.content).log
-    if extends(log.lines, signed) or signed.origin != log.key.name:
-        return
-    if extends([*log.lines, *log.beyond.split(b"\n")], signed):
-        last_signed(wiki).unlink()  # Only the checkpoint was lost, so this was never published.
-        return
-    raise ClaimwikiError(
-        "diverged_record",
-        f"This clone once signed a log of {signed.size} entries that content/ does not continue: "
-        "it was put back to an older state, or replaced by another clone's.",
-        "Restore the newer content/ from git. To go on from this one instead, run "
-        "`claimwiki record resolve`.",
-    )
-
-
 def aside_folder(wiki: Wiki) -> Path:
     """A new place for things taken out of content/. It is made when something is put there."""
     return wiki.private / "set-aside" / f"{clock.now().replace(':', '')}-{secrets.token_hex(3)}"
@@ -100,6 +70,8 @@ def _set_aside(wiki: Wiki, record: Record) -> list[str]:
     }
     if record.log.beyond:
         write_atomic(aside / layout.ENTRIES, record.log.beyond)
+        if not forks.abandoned(wiki, record.log):
+            forks.forget(wiki)  # It may name the entries that are about to go.
         with record.log.path.open("r+b") as entries:
             entries.truncate(len(record.log.to_bytes()))
             os.fsync(entries.fileno())
@@ -128,5 +100,7 @@ def _finish_rotation(wiki: Wiki, record: Record) -> list[str]:
         if new.key == record.log.key:
             keys.install(wiki, new)
             done.append("Installed the new signing key.")
+        else:  # Most likely never used, but a key cannot be made again.
+            keys.retire(wiki, keys.next_file(wiki).read_bytes())
         keys.next_file(wiki).unlink()
     return done

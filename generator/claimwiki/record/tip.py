@@ -23,6 +23,7 @@ from claimwiki_verify.notes import Checkpoint, Key
 
 _SCHEMA = """
 CREATE TABLE log (stamp TEXT, key TEXT, size INTEGER, peaks BLOB, tidy TEXT);
+CREATE TABLE lengths (root BLOB PRIMARY KEY, length INTEGER) WITHOUT ROWID;
 CREATE TABLE heads (page TEXT PRIMARY KEY, head TEXT) WITHOUT ROWID;
 CREATE TABLE open_notices (subject TEXT PRIMARY KEY) WITHOUT ROWID;
 """
@@ -54,13 +55,23 @@ class Tip:
         """Whether a writer left content/ as it is now, with nothing beyond the checkpoint."""
         return bool(self._db.execute("SELECT tidy FROM log").fetchone()[0] == self._folder_stamp())
 
+    def lines_since(self, earlier: Checkpoint) -> list[bytes] | None:
+        """The entries after a checkpoint. None unless this cache saw the log in that state."""
+        start, end = self._length(earlier.root), self._length(self.frontier().root())
+        if start is None or end is None:
+            return None
+        with (self._content / layout.ENTRIES).open("rb") as entries:
+            entries.seek(start)
+            return entries.read(end - start).split(b"\n")[:-1]
+
     def advance(
-        self, entries: Iterable[Entry], frontier: Frontier, key: Key, *, tidy: bool
+        self, entries: Iterable[Entry], frontier: Frontier, key: Key, length: int, *, tidy: bool
     ) -> None:
-        """Take in entries that the checkpoint on disk now covers."""
+        """Take in entries that the checkpoint on disk now covers. They end at byte `length`."""
         state = (str(key), frontier.size, b"".join(frontier.peaks))
         with transaction(self._db):
             self._take_in([entry for entry in entries if isinstance(entry, PageEntry)])
+            self._db.execute("REPLACE INTO lengths VALUES (?, ?)", (frontier.root(), length))
             self._db.execute("DELETE FROM log")
             self._db.execute(
                 "INSERT INTO log VALUES (?, ?, ?, ?, ?)",
@@ -75,6 +86,10 @@ class Tip:
             return self.frontier().root() == signed.root
         except (sqlite3.DatabaseError, FileNotFoundError):
             return False
+
+    def _length(self, root: bytes) -> int | None:
+        row = self._db.execute("SELECT length FROM lengths WHERE root = ?", (root,)).fetchone()
+        return int(row[0]) if row else None
 
     def _take_in(self, entries: list[PageEntry]) -> None:
         heads = {page: self.head(page) for page in {entry.page for entry in entries}}
@@ -133,7 +148,7 @@ def _rebuilt(wiki: Wiki) -> sqlite3.Connection:
     db = sqlite3.connect(file(wiki), 60, isolation_level=None)
     try:
         db.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
-        Tip(wiki, db).advance(entries, log.frontier, log.key, tidy=False)
+        Tip(wiki, db).advance(entries, log.frontier, log.key, len(log.to_bytes()), tidy=False)
     except BaseException:
         db.close()
         raise

@@ -11,15 +11,18 @@ from claimwiki.base import clock
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.files import sync_folder, write_atomic
 from claimwiki.base.ids import sha256
+from claimwiki.base.text import MAX_NAME, checked
 from claimwiki.base.wiki import Wiki
-from claimwiki.record import admission, keys, layout, markdown, recovery, tip
+from claimwiki.record import admission, forks, keys, layout, markdown, recovery, tip
 from claimwiki.record.entries import (
     Approval,
     Approver,
     Entry,
     HeartbeatEntry,
+    KeyChangeEntry,
     Notice,
     NoticeEntry,
+    RedactionEntry,
     RevisionEntry,
 )
 from claimwiki.record.history import Head
@@ -77,39 +80,33 @@ class Write:
     signer: keys.Signer
     time: str
 
-    def commit(
-        self,
-        entries: Sequence[Entry],
-        files: Mapping[str, bytes] | None = None,
-        *,
-        tidy: bool = False,
-    ) -> None:
-        """Publish `entries` under one checkpoint. `tidy` carries out what they call for."""
+    def commit(self, entries: Sequence[Entry], files: Mapping[str, bytes] | None = None) -> None:
+        """Publish `entries` under one checkpoint.
+
+        A redaction or a change of key leaves work behind: follow it with `recovery.recover`.
+        """
         lines = [admission.entry_line(entry) for entry in entries]
         tree = self.tip.frontier()
         for line in lines:
             tree.append(line)
-        checkpoint = self.signer.checkpoint(tree)
-        content = self.wiki.content
+        checkpoint, file = self.signer.checkpoint(tree), self.wiki.content / layout.CHECKPOINT
+        write_atomic(recovery.marker(self.wiki), b"")
+        length = self._put(files or {}, lines)
         try:
-            write_atomic(recovery.marker(self.wiki), b"")
-            self._put(files or {}, lines)
-            write_atomic(content / layout.CHECKPOINT, checkpoint)
-        except BaseException as error:
-            published = (content / layout.CHECKPOINT).read_bytes() == checkpoint
-            if not (published and isinstance(error, OSError)):
-                with suppress(OSError):  # Failing that, the marker has the next command do it.
-                    recovery.tidy(self.wiki)
+            write_atomic(file, checkpoint)
+        except OSError:
+            if file.read_bytes() != checkpoint:
                 raise
         # The write is published, so nothing may now report that it failed. The marker stays until
         # the rest is done, by this command or the next.
         with suppress(OSError, sqlite3.DatabaseError):
-            write_atomic(recovery.last_signed(self.wiki), checkpoint, sync=False)
-            if not tidy:
-                self.tip.advance(entries, tree, self.signer.key, tidy=True)
+            forks.remember(self.wiki, checkpoint, lines)
+            if not any(isinstance(entry, RedactionEntry | KeyChangeEntry) for entry in entries):
+                self.tip.advance(entries, tree, self.signer.key, length, tidy=True)
                 recovery.marker(self.wiki).unlink()
 
-    def _put(self, files: Mapping[str, bytes], lines: list[bytes]) -> None:
+    def _put(self, files: Mapping[str, bytes], lines: list[bytes]) -> int:
+        """Returns the length of the entries file."""
         content = self.wiki.content
         for name, data in files.items():
             write_atomic(content / name, data)
@@ -120,20 +117,26 @@ class Write:
             log.write(b"\n".join([*lines, b""]))
             log.flush()
             os.fsync(log.fileno())
+            return log.tell()
 
 
 @contextmanager
 def writing(wiki: Wiki) -> Iterator[Write]:
-    """Lock the record for one `commit`. Raises as `require_key` and `recovery.refuse_fork`."""
+    """Lock the record for one `commit`. Raises as `require_key` and `forks.refuse`."""
     with locked(wiki):
         with tip.opened(wiki) as cached:
             signer = keys.require(wiki, cached.key)
             untouched = cached.is_tidy and not recovery.marker(wiki).exists()
         if not untouched:
-            recovery.refuse_fork(wiki)
+            forks.refuse(wiki)
             recovery.tidy(wiki)
-        with tip.opened(wiki) as cached:
-            yield Write(wiki, cached, signer, clock.now())
+        try:
+            with tip.opened(wiki) as cached:
+                yield Write(wiki, cached, signer, clock.now())
+        except BaseException:
+            with suppress(OSError):  # Failing that, the marker has the next command do it.
+                recovery.recover(wiki)
+            raise
 
 
 def append_revisions(
@@ -144,7 +147,7 @@ def append_revisions(
     Raises `outdated_draft` unless each is its page's next revision, and `invalid_draft` for
     anything that the verifier would fail.
     """
-    admission.require_text(approver.by, "--by", "An approval must name who gave it.")
+    checked(approver.by, "approver's name", MAX_NAME)
     if not drafts:
         return []
     with writing(wiki) as write:
