@@ -47,6 +47,15 @@ def read_raw(wiki: Wiki, digest: str) -> bytes | None:
     return _read(raw_path(wiki, digest), digest)
 
 
+def has_raw(wiki: Wiki, digest: str | None) -> bool:
+    """Whether those bytes are here, and undamaged."""
+    return digest is not None and is_intact(raw_path(wiki, digest), digest)
+
+
+def is_intact(path: Path, digest: str) -> bool:
+    return path.is_file() and sha256(path.read_bytes()) == digest
+
+
 def _keep(wiki: Wiki, path: Path, data: bytes) -> None:
     if not (path.is_file() and path.read_bytes() == data):
         wiki.private_folder()

@@ -1,26 +1,23 @@
 """One run of the fetcher. It has a thread and an event loop of its own, so any caller can wait."""
 
 import asyncio
-import contextlib
 import queue
 import threading
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AsyncExitStack, suppress
 from types import TracebackType
 from typing import Self
 
 from claimwiki.base.urls import identity
 from claimwiki.base.wiki import Wiki
-from claimwiki.capture import sources
-from claimwiki.capture.attempts import Reading, conditions, is_unchanged
+from claimwiki.capture.attempts import Reading
+from claimwiki.capture.capturer import Capturer
 from claimwiki.capture.extraction.workers import Extractors, cores
-from claimwiki.capture.failure import Unreadable
 from claimwiki.capture.fetcher import Ways
-from claimwiki.capture.recording import Attempt, record
 from claimwiki.capture.settings import FetchSettings
 from claimwiki.capture.sources import Source
-from claimwiki.capture.web import client
 from claimwiki.capture.web.guard import Resolver, system_resolver
 
 PAGES_PER_WORKER = 16
@@ -43,7 +40,6 @@ class Batch:
         self._settings = settings
         self._ways = ways
         self._resolver = resolver or system_resolver
-        self._workers = min(cores(), 1 + len(urls) // PAGES_PER_WORKER)
         self._results: queue.SimpleQueue[Source | BaseException | None] = queue.SimpleQueue()
         self._stop: Future[None] = Future()
         self._thread = threading.Thread(target=self._run, name="claimwiki-fetch", daemon=True)
@@ -60,7 +56,7 @@ class Batch:
 
     def __iter__(self) -> Iterator[Source]:
         while True:
-            with contextlib.suppress(queue.Empty):
+            with suppress(queue.Empty):
                 # On Windows, Ctrl-C does not end a wait that has no timeout.
                 result = self._results.get(timeout=0.5)
                 if result is None:
@@ -85,38 +81,42 @@ class Batch:
         await work
 
     async def _fetch_all(self) -> None:
+        workers = min(cores(), 1 + len(self._urls) // PAGES_PER_WORKER)
+        async with AsyncExitStack() as stack:
+            threads = stack.enter_context(ThreadPoolExecutor(workers))
+            extractors = stack.enter_context(Extractors(self._settings.extraction_timeout))
+            reading = Reading(extractors, threads, 4 * workers)
+            capturer = Capturer(self._wiki, self._settings, self._ways, self._resolver, reading)
+            stack.push_async_callback(capturer.close)
+            if self._ways.reader:
+                async for source in capturer.through_reader(self._ways.reader, self._urls):
+                    self._results.put(source)
+            else:
+                # More lanes than requests, so that a host is not idle while its pages are read.
+                await self._in_lanes(capturer, self._settings.per_host + 2 * workers)
+
+    async def _in_lanes(self, capturer: Capturer, width: int) -> None:
+        """Each host has lanes of its own, so that a slow one holds up no other."""
         by_host: defaultdict[str, deque[str]] = defaultdict(deque)
         for url in self._urls:
             by_host[identity(url).partition("//")[2].partition("/")[0]].append(url)
-        with (
-            ThreadPoolExecutor(self._workers) as threads,
-            Extractors(self._settings.extraction_timeout) as extractors,
-        ):
-            self._reading = Reading(extractors, threads, 4 * self._workers)
-            self._web = client.Web(
-                self._settings, self._resolver, self._reading.room, self._ways.permits
-            )
+
+        async def drain(waiting: deque[str]) -> None:
+            while waiting:
+                self._results.put(await capturer.capture(waiting.popleft()))
+
+        # Without this bound, thousands of hosts would all be asked for robots.txt before any page.
+        places = asyncio.Semaphore(8 * self._settings.concurrency)
+
+        async def visit(waiting: deque[str]) -> None:
             try:
                 async with asyncio.TaskGroup() as lanes:
-                    # More lanes than requests, so that a host is not idle while its pages are read.
-                    for lane in range(self._settings.per_host + 2 * self._workers):
-                        for waiting in by_host.values():
-                            if lane < len(waiting):
-                                lanes.create_task(self._lane(waiting))
+                    for _ in range(min(width, len(waiting))):
+                        lanes.create_task(drain(waiting))
             finally:
-                await self._web.close()
+                places.release()
 
-    async def _lane(self, waiting: deque[str]) -> None:
-        while waiting:
-            self._results.put(await self._fetch(waiting.popleft()))
-
-    async def _fetch(self, url: str) -> Source:
-        known = sources.captured(self._wiki, url) if self._ways.refresh else None
-        try:
-            reply = await self._web.get(client.parse(url), conditions=conditions(known))
-            if known and is_unchanged(reply):
-                return known
-            attempt = await self._reading.attempt(reply)
-        except Unreadable as failure:
-            attempt = Attempt.failed(failure)
-        return await asyncio.to_thread(record, self._wiki, url, attempt)
+        async with asyncio.TaskGroup() as hosts:
+            for waiting in sorted(by_host.values(), key=len, reverse=True):
+                await places.acquire()
+                hosts.create_task(visit(waiting))

@@ -24,6 +24,9 @@ class Ways(Model):
     retry: bool = False
     """Also ask for pages whose failure seemed lasting."""
     render: bool = False
+    """Open a page in a browser if its HTML gave no text, or a browser made its last capture."""
+    render_all: bool = False
+    """With `render`, open every page in it."""
     reader: str | None = None
     wayback: bool = False
     permits: Callable[[str], bool] | None = None

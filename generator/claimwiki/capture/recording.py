@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from claimwiki.base import clock, urls
-from claimwiki.base.ids import short_id
+from claimwiki.base.ids import sha256, short_id
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import archive, sources
 from claimwiki.capture.extraction.models import Document, Extracted
@@ -19,7 +19,6 @@ class Attempt:
     extracted: Extracted
     document: Document | None = None
     via: str = "direct"
-    transient: bool = False
     archived: str | None = None
     http_status: int | None = None
     headers: dict[str, str] = field(default_factory=dict)
@@ -27,7 +26,7 @@ class Attempt:
 
     @classmethod
     def failed(cls, failure: Unreadable, via: str = "direct") -> Self:
-        return cls(Extracted(failure.status, failure.reason), via=via, transient=failure.transient)
+        return cls(Extracted(failure.status, failure.reason, transient=failure.transient), via=via)
 
     @property
     def ok(self) -> bool:
@@ -36,15 +35,16 @@ class Attempt:
 
 def record(wiki: Wiki, url: str, attempt: Attempt, retrieved: str | None = None) -> Source:
     """Store the attempt. One that only repeats the last capture or failure gives that source."""
-    found = attempt.extracted
+    found, raw = attempt.extracted, attempt.document
     text_sha256 = archive.keep_text(wiki, found.text) if attempt.ok else None
     previous = sources.captured(wiki, url) if attempt.ok else sources.last_attempt(wiki, url)
     if previous and retrieved in (None, previous.retrieved):
         was = (previous.status, previous.reason, previous.text_sha256, previous.truncated)
         same = was == (found.status, found.reason, text_sha256, found.truncated)
         if same and (previous.via, previous.archived) == (attempt.via, attempt.archived):
+            if raw and previous.raw_sha256 == sha256(raw.data):
+                archive.keep_raw(wiki, raw.data)  # This mends a damaged copy.
             return previous
-    raw = attempt.document
     raw_sha256 = archive.keep_raw(wiki, raw.data) if raw and raw.data else None
     # A page can change and change back within a second: what it followed tells the two apart.
     follows = previous.id if previous and not retrieved else None
@@ -63,7 +63,7 @@ def record(wiki: Wiki, url: str, attempt: Attempt, retrieved: str | None = None)
         text_sha256=text_sha256,
         truncated=found.truncated,
         page_starts=found.page_starts,
-        transient=attempt.transient,
+        transient=found.transient,
         extractor=found.extractor,
         content_type=raw.content_type or None if raw else None,
         http_status=attempt.http_status,

@@ -6,11 +6,21 @@ from pydantic import Field
 
 from claimwiki.base.settings import Section
 
+WAYBACK = "https://web.archive.org"
+
 
 class FetchSettings(Section):
     section: ClassVar[str] = "fetch"
     personal: ClassVar[frozenset[str]] = frozenset(
-        {"allow_private", "ignore_robots", "proxy", "proxy_resolves", "browser", "wayback_url"}
+        {
+            "allow_private",
+            "ignore_robots",
+            "proxy",
+            "proxy_resolves",
+            "browser",
+            "browser_sandbox",
+            "wayback_url",
+        }
     )
 
     allow_private: bool = Field(False, description="Also fetch loopback and private addresses.")
@@ -36,6 +46,9 @@ class FetchSettings(Section):
         False, description="Let the proxy look up host names. Their addresses then go unchecked."
     )
     browser: str | None = Field(None, description="The Chrome or Chromium program for --render.")
+    browser_sandbox: bool = Field(
+        True, description="Run that browser in its sandbox. It has none when run as root."
+    )
     wayback_url: str = Field(
-        "https://web.archive.org", description="The Wayback Machine that --wayback asks."
+        WAYBACK, pattern="^https?://", description="The Wayback Machine that --wayback asks."
     )

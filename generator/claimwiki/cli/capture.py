@@ -37,7 +37,9 @@ SHOWN = 20
 @click.option("--retry", is_flag=True, help="Ask again for every page that could not be read.")
 @click.option("--refresh", is_flag=True, help="Ask again for every page, captured or not.")
 @click.option("--render", is_flag=True, help="Open pages that need JavaScript in a browser.")
-@click.option("--reader", metavar="NAME", help="Have this service read the pages.")
+@click.option(
+    "--reader", metavar="NAME", help="Have a service read the pages: jina, exa, parallel or tavily."
+)
 @click.option("--wayback", is_flag=True, help="Look for unreadable pages in the Wayback Machine.")
 @fetch_options
 def fetch(
@@ -59,6 +61,8 @@ def fetch(
     from claimwiki.capture.settings import FetchSettings
     from claimwiki.flow import fetching
 
+    if reader and render:
+        raise click.UsageError("--reader and --render are two ways to read a page. Choose one.")
     settings = FetchSettings.load(session.wiki, **fetch_flags)
     with session.progress("Fetching") as progress:
         result = fetching.fetch(
@@ -98,6 +102,25 @@ def add(session: Session, file: Path, url: str, retrieved: str | None) -> None:
     session.show(added, [*table([_row(added)]), after])
 
 
+@command("source export", example="claimwiki source export -o sources.warc.gz")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option(
+    "-o", "--output", required=True, type=Path, metavar="FILE", help="A .warc or .warc.gz file."
+)
+@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+def export(session: Session, ids: tuple[str, ...], output: Path, force: bool) -> None:
+    """Write sources as a WARC file: those named, or every page that was read."""
+    from claimwiki.capture import warc
+
+    done = warc.export(session.wiki, output, ids, force=force)
+    lines = [f"Wrote {count(done.sources, 'source')} to {done.path}."]
+    if done.left_out:
+        lines.append(
+            f"Left out {count(len(done.left_out), 'source')} with no bytes in the archive."
+        )
+    session.show(done, lines)
+
+
 def _describe(result: FetchResult) -> Iterator[str]:
     if not result.items:
         yield "Nothing to fetch. Name a URL, or add bookmarks with `claimwiki import FILE`."
@@ -110,12 +133,12 @@ def _describe(result: FetchResult) -> Iterator[str]:
     counts = ", ".join(f"{n:,} {status}" for status, n in result.counts.items() if n)
     earlier = f" ({result.reused:,} known from before)" if result.reused else ""
     yield f"{count(result.total, 'URL')}: {counts}{earlier}."
-    yield from advice(unread)
+    yield from _advice(unread)
     if result.counts["ok"]:
         yield "Next: `claimwiki draft`."
 
 
-def advice(unread: list[Fetched]) -> Iterator[str]:
+def _advice(unread: list[Fetched]) -> Iterator[str]:
     """What may get past each kind of failure that occurred."""
     statuses = {item.status for item in unread}
     reasons = " ".join(item.reason or "" for item in unread)
@@ -123,7 +146,9 @@ def advice(unread: list[Fetched]) -> Iterator[str]:
         yield "To fetch private addresses, add --allow-private."
     if "JavaScript" in reasons:
         yield "To open pages that need JavaScript in a browser, add --render."
-    if statuses & {"gone", "failed"}:
+    if "robots.txt" in reasons:
+        yield "To fetch a page whatever robots.txt says, add --ignore-robots."
+    if statuses & {"gone", "failed"} and "Wayback" not in reasons:
         yield "To look for archived copies of dead pages, add --wayback."
     if statuses & {"blocked", "empty"}:
         yield "To capture a page that you can see, save it: `claimwiki source add FILE --url URL`."

@@ -61,7 +61,12 @@ def fetch(
     wanted = _wanted(wiki, urls, from_path, selection or Selection())
     only_named = bool(urls) and len(wanted) == len(urls)
     ways = Ways(
-        refresh=refresh, retry=retry or only_named, render=render, wayback=wayback, reader=reader
+        refresh=refresh,
+        retry=retry or only_named,
+        render=render,
+        render_all=render and refresh,
+        wayback=wayback,
+        reader=reader,
     )
     found: dict[str, Fetched] = {}
 

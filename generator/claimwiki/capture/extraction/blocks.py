@@ -17,7 +17,18 @@ _FURNITURE_TAGS = frozenset(
     {"nav", "footer", "menu", "dialog", "search", "noscript", "figcaption", "address"}
 )
 _FURNITURE_ROLES = frozenset(
-    ["navigation", "banner", "contentinfo", "complementary", "search", "dialog", "alertdialog", "menu", "menubar", "toolbar"]
+    [
+        "navigation",
+        "banner",
+        "contentinfo",
+        "complementary",
+        "search",
+        "dialog",
+        "alertdialog",
+        "menu",
+        "menubar",
+        "toolbar",
+    ]
 )
 _FURNITURE_NAME = re.compile(
     r"(?<![a-z])(?:ads?|toc|tags?|meta|nav|share|bio|cta|rating|author|credits?|social)(?![a-z])"

@@ -125,7 +125,7 @@ class _Article:
         return goes_on or (piece in self.found and at in self._between and not _is_links(piece))
 
     def _body(self) -> range | None:
-        """The smallest area with nearly all of the article, or its parent if it is one of a series."""
+        """The smallest area with nearly all of the article; of a section, the whole series."""
         holding = [
             area
             for area, weight in self._weights.items()
@@ -161,7 +161,9 @@ def _links_within(kept: set[Piece], pieces: list[Piece], article: _Article) -> I
             announced = piece.text[-1] in ":："
         elif article.is_furniture(piece.area) or piece.is_heading:
             announced = False
-        elif (piece.area.tag in ("li", "dt") and piece.area.parent in lists) or (announced := announced and piece.block.kind == "item"):
+        elif (piece.area.tag in ("li", "dt") and piece.area.parent in lists) or (
+            announced := announced and piece.block.kind == "item"
+        ):
             yield piece
 
 

@@ -50,7 +50,7 @@ def _read(document: Document) -> Extracted:
     text = decode(document.data, document.content_type, markup=kind != "text/markdown")
     if len(_BINARY.findall(text, 0, 4000)) > max(2, min(len(text), 4000) / 20):
         return Extracted("empty", "not a web page, a PDF or text")
-    extracted = _read_text(text[:MAX_MARKUP], kind)
+    extracted = _read_text(text[:MAX_MARKUP], kind, document.title)
     return replace(extracted, truncated=True) if len(text) > MAX_MARKUP else extracted
 
 
@@ -59,16 +59,18 @@ def _is_pdf(data: bytes, mark: int) -> bool:
     return not data[:mark].strip() or (b"%%EOF" in data[-1024:] and b"endobj" in data)
 
 
-def _read_text(text: str, kind: str) -> Extracted:
+def _read_text(text: str, kind: str, title: str) -> Extracted:
     from claimwiki.capture.extraction import plain
 
     if kind in ("text/markdown", "text/x-markdown"):
-        return replace(plain.read_markdown(text), extractor=_made_by("markdown-it-py", "lxml"))
+        return replace(
+            plain.read_markdown(text, title), extractor=_made_by("markdown-it-py", "lxml")
+        )
     may_be_page = "html" in kind or kind in ("", "application/octet-stream", "application/pdf")
     if _PAGE_START.match(text[:4096]) or (may_be_page and _TAG.search(text)):
         from claimwiki.capture.extraction.pages import read_html
 
-        return replace(read_html(text), extractor=_made_by("trafilatura", "lxml"))
+        return replace(read_html(text), is_html=True, extractor=_made_by("trafilatura", "lxml"))
     read = plain.read_data if _DATA_TYPE.search(kind) else plain.read_plain
     return replace(read(text), extractor=_made_by())
 

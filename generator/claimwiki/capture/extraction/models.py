@@ -15,6 +15,8 @@ MAX_CHARACTERS = 3_000_000
 class Document:
     data: bytes
     content_type: str = ""
+    title: str = ""
+    """For Markdown, a title that came beside the text."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,9 @@ class Extracted:
     text: str = ""
     truncated: bool = False
     page_starts: list[int] = field(default_factory=list)
+    transient: bool = False
     extractor: str | None = None
+    is_html: bool = False
     moved_to: str | None = None
     """Where a page that holds nothing but a `<meta>` refresh points."""
 

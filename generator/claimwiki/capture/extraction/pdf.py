@@ -1,6 +1,5 @@
 """Reading a PDF, and where in its text each page begins."""
 
-import os.path
 import re
 import unicodedata
 from typing import Any
@@ -84,7 +83,7 @@ def _set(lines: list[Line], pages: int) -> tuple[list[Block], str, list[int]]:
         for at, line in enumerate(paragraph):
             if line.page >= len(starts):
                 before = str(typesetting.block(paragraph[:at])) if at else ""
-                offset = start + len(os.path.commonprefix([before, shown]))
+                offset = start + len(before.removesuffix("\n```").removesuffix("-"))
                 starts += [offset + text[offset : offset + 1].isspace()] * (
                     line.page + 1 - len(starts)
                 )

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -31,6 +32,10 @@ class Line:
     size: float
     is_fixed: bool
     is_bold: bool
+    cells: list[str]
+    """The parts between wide gaps, as in a table's row."""
+    columns: set[int]
+    """Where each of those parts but the first begins, to the point."""
 
 
 def read_lines(page: Any, number: int) -> list[Line]:
@@ -55,17 +60,44 @@ def _lines(textpage: Any, number: int) -> Iterator[Line]:
         samples = [at for at in samples if at >= 0] or [0]
         fonts = [font for at in samples if (font := _font(textpage, at))] or [b""]
         size, middle = sorted((_size(textpage, at), at) for at in samples)[len(samples) // 2]
-        text = _LOOKALIKES.sub(lambda odd: unicodedata.normalize("NFKC", odd[0]), text)
+        left, right = _origin(textpage, samples[0])[0], _right(textpage, samples[-1])
+        is_loose = right - left > 0.23 * size * (len(text) + len(text.encode()))
+        gaps = _gaps(textpage, text, first, size) if is_loose else {}
         yield Line(
-            text.replace("\x02", "-").replace("\ufffe", "-"),
+            _letters(text),
             number,
-            left=_origin(textpage, samples[0])[0],
-            right=textpage.get_charbox(samples[-1], loose=True)[2],
+            left=left,
+            right=right,
+            cells=[_letters(text[a:b].strip()) for a, b in pairwise([0, *gaps, len(text)])],
+            columns={round(x) for x in gaps.values()},
             baseline=_origin(textpage, middle)[1],
             size=size,
             is_fixed=all(map(_FIXED_FONT.search, fonts)),
             is_bold=all(map(_BOLD_FONT.search, fonts)),
         )
+
+
+def _gaps(textpage: Any, text: str, first: int, size: float) -> dict[int, float]:
+    """The spaces that are wider than a letter is tall, and where the text after each begins."""
+    gaps = {}
+    for space in re.finditer(r"(?<=\S) (?=\S)", text[:400]):
+        at = pdfium.FPDFText_GetCharIndexFromTextIndex(
+            textpage, first + _units(text[: space.start()])
+        )
+        if at > 0 and (x := _origin(textpage, at + 1)[0]) - _right(textpage, at - 1) > 1.05 * size:
+            gaps[space.start()] = x
+    return gaps
+
+
+def _letters(text: str) -> str:
+    text = _LOOKALIKES.sub(lambda odd: unicodedata.normalize("NFKC", odd[0]), text)
+    return text.replace("\x02", "-").replace("\ufffe", "-")
+
+
+def _right(textpage: Any, at: int) -> float:
+    box = pdfium.FS_RECTF()
+    pdfium.FPDFText_GetLooseCharBox(textpage, at, box)
+    return float(box.right)
 
 
 def _units(text: str) -> int:

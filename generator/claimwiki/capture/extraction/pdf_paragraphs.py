@@ -5,18 +5,21 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
+from claimwiki.base.text import CJK
 from claimwiki.capture.extraction import layout
 from claimwiki.capture.extraction.layout import Block
 from claimwiki.capture.extraction.pdf_lines import Line
 
-_ITEM = re.compile(r"[•◦▪■●○‣·\uf0b7\uf0a7]\s*|[-–*]\s+|(\d{1,2})[.)]\s+(?=\D)")
+_ITEM = re.compile(r"[•◦▪■●○‣·\uf0b7\uf0a7]\s*|[-–*]\s+|(\d{1,2})[.)]\s+(?!\d)")
 _PAGE_NUMBER = re.compile(r"\W*(?:page |第 ?)?(?:0|[ivx]{1,6})(?: ?(?:/|of) ?0)?(?: ?页)?\W*")
 _ENDS_SENTENCE = re.compile(r"[.!?:。！？：][\"'”’)）]?$")
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}\s*\w{1,5}$")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _LAST_WORD = re.compile(r"([^\W\d_]{1,40})[-\xad‐]$")
 _UNSPACED = re.compile(f"[{layout.UNSPACED}]")
-_CLOSED_UP = re.compile("[\u3000-\u303f\uff00-\uffef]")
+_CHINESE_WRAP = re.compile(
+    f"[{CJK}“”][{CJK}]|[{CJK}][“”]|.[\u3000-\u303f\uff00-\uffef]|[\u3000-\u303f\uff00-\uffef]."
+)
 
 
 def without_margins(pages: list[list[Line]]) -> list[Line]:
@@ -83,6 +86,7 @@ class Typesetting:
             if above.size == line.size == self._size and not _ENDS_SENTENCE.search(above.text)
         )
         self._leading = max((s for s in steps if 0.9 < s < 2.6), key=steps.__getitem__, default=1.3)
+        self._rows = {id(line) for at, line in enumerate(lines) if self._is_row(at)}
         large = {round(line.size) for line in lines if self._is_heading(line)}
         self._levels = {size: min(n, 6) for n, size in enumerate(sorted(large, reverse=True), 1)}
 
@@ -95,6 +99,8 @@ class Typesetting:
 
     def block(self, lines: list[Line]) -> Block:
         first = lines[0]
+        if id(first) in self._rows:
+            return layout.table(map(layout.line, line.cells) for line in lines)
         if self._has_prose and all(line.is_fixed for line in lines):
             return Block("code", layout.code("\n".join(_indented(lines))))
         text = first.text
@@ -111,8 +117,20 @@ class Typesetting:
         is_large = line.size >= self._size * (1.05 if line.is_bold else 1.18)
         return is_large and not line.is_fixed and _WORD.search(line.text) is not None
 
+    def _is_row(self, at: int) -> bool:
+        """A justified line may have wide gaps too, but not in line with its neighbours'."""
+        line = self._lines[at]
+        is_listed = len(line.cells) == 2 and _ITEM.fullmatch(line.cells[0] + " ")
+        if not line.columns or line.is_fixed or is_listed or self._is_heading(line):
+            return False
+        near = self._lines[max(0, at - 3) : at] + self._lines[at + 1 : at + 4]
+        shared = (len(line.columns & other.columns) for other in near)
+        return 2 * max(shared, default=0) >= len(line.columns)
+
     def _runs_on(self, at: int, first: Line) -> bool:
         above, line = self._lines[at - 1 : at + 1]
+        if rows := self._rows & {id(above), id(line)}:
+            return len(rows) == 2
         step = (above.baseline - line.baseline) / line.size
         turned = line.page != above.page or step < -2
         if self._has_prose and first.is_fixed and above.is_fixed:
@@ -161,10 +179,7 @@ class Typesetting:
             return text + more if self._is_compound(head[1], tail[0]) else text[:-1] + more
         last, first = text[-1], more[0]
         attached = last in "-/—" and text[-2:-1].strip()
-        chinese = _CLOSED_UP.search(last + first) or (
-            _UNSPACED.match(last) and _UNSPACED.match(first)
-        )
-        return text + more if attached or chinese else f"{text} {more}"
+        return text + more if attached or _CHINESE_WRAP.match(last + first) else f"{text} {more}"
 
     def _is_compound(self, head: str, tail: str) -> bool:
         """Whether a hyphen at a line's end belongs to the word, going by the rest of the text."""

@@ -17,14 +17,13 @@ _UNDERLINE = re.compile(r"\s*([=~*-])\1{2,}\s*")
 _COLUMNS = re.compile(r"\S(?: {3,}|\t)\S|[{};]$")
 
 
-def read_markdown(text: str) -> Extracted:
+def read_markdown(text: str, title: str) -> Extracted:
     from markdown_it import MarkdownIt
 
     from claimwiki.capture.extraction import blocks, markup
 
-    title = ""
     if front := _FRONT_MATTER.match(text):
-        title = field[1] if (field := _TITLE_FIELD.search(front[1])) else ""
+        title = field[1] if (field := _TITLE_FIELD.search(front[1])) else title
         text = text[front.end() :]
     page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
     root, _ = markup.parse(f"<body>{page}")

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 _APOLOGY = (
     r"(?:(?:we(?:'re| are) )?(?:sorry|oops|whoops|uh.oh|oh no|hmm+|unfortunately|error|404|but"
-    r"|it (?:looks|seems) (?:like|that)|looks like|很?抱歉|非常抱歉|对不起|對不起|哎呀|糟糕|啊哦|出错了|错误|提示)\W*)*"
+    r"|it (?:looks|seems) (?:like|that)|looks like|很?抱歉|非常抱歉|"
+    r"对不起|對不起|哎呀|糟糕|啊哦|出错了|错误|提示)\W*)*"
 )
 _PAGE = (
     r"(?:page|article|story|post|content|file|url|resource|document|video|link|site|thread|item)"
@@ -28,8 +29,8 @@ _READ_ON = (
     r"to (?:continue(?! (?!reading|to (?!use)))|proceed|keep reading|read (?:on|more)"
     r"|(?:view|read|see|access|unlock|get)\b.{0,25}\b(?:this|the (?:full|rest|whole))\b)"
 )
-_页面 = "(?:页面|网页|頁面|網頁|内容|內容|文章|帖子|主题|资源|文件|链接|视频|问题)"
-_登录 = "(?:登录|登陆|登入|注册|註冊|订阅|訂閱|付费|购买|开通)"
+_PAGE_ZH = "(?:页面|网页|頁面|網頁|内容|內容|文章|帖子|主题|资源|文件|链接|视频|问题)"
+_LOG_IN_ZH = "(?:登录|登陆|登入|注册|註冊|订阅|訂閱|付费|购买|开通)"
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,9 @@ NOT_FOUND = _wall(
         r"(?:(?:was )?not found|(?:does not|doesn't) exist|(?:can't|cannot|could not) be found"
         r"|(?:is )?no longer (?:available|exists))(?:\W*404)?",
         rf"{_PAGE} (?:removed|deleted|missing|unavailable|not available)|nothing (?:found|here)",
-        rf"(?:404\W*)?(?:[您你](?:所|要)?(?:访问|查找|找|訪問)的|该|此)?{_页面}"
+        rf"(?:404\W*)?(?:[您你](?:所|要)?(?:访问|查找|找|訪問)的|该|此)?{_PAGE_ZH}"
         r"(?:不存在|未找到|没有?找到|找不到|不见|走丢|丢失|已被?删除|已失效)(?:\W*404)?",
-        rf"(?:404\W*)?(?:找不到|未找到|无法找到|没有找到)(?:该|此)?{_页面}",
+        rf"(?:404\W*)?(?:找不到|未找到|无法找到|没有找到)(?:该|此)?{_PAGE_ZH}",
         r"\S+ is for sale|domain (?:name )?(?:for sale|expired)|域名(?:出售|已?过期)",
     ],
     statements=[
@@ -75,9 +76,10 @@ NOT_FOUND = _wall(
         rf"we (?:could ?n[o']t|can ?n[o']t|can't|were unable to|did ?n[o']t) (?:seem to )?find "
         rf"(?:(?:the|that|this) {_PAGE}|what you)",
         r"(?:this|the) domain(?: name| \S+)? (?:is|may be) for sale|nothing was found at this",
-        rf"(?:[您你](?:所|要|正在)?.{{2,4}}的|该|此|這個|这个|这篇|当前)?{_页面}(?:可能)?(?:已经?)?"
-        r"(?:不存在|未找到|没有?找到|找不到|不见了|走丢|被(?:作者|发布者)?[删移]除|删除|失效|因违规无法查看)",
-        rf"(?:我们)?(?:找不到|未找到|无法找到|没有找到)(?:[您你].{{1,5}}的|该|此){_页面}",
+        rf"(?:[您你](?:所|要|正在)?.{{2,4}}的|该|此|這個|这个|这篇|当前)?{_PAGE_ZH}(?:可能)?(?:已经?)?"
+        r"(?:不存在|未找到|没有?找到|找不到|不见了|走丢|被"
+        r"(?:作者|发布者)?[删移]除|删除|失效|因违规无法查看)",
+        rf"(?:我们)?(?:找不到|未找到|无法找到|没有找到)(?:[您你].{{1,5}}的|该|此){_PAGE_ZH}",
     ],
     topic=r"404|found|\bfind|exist|moved|delet|home ?page|go back|\burl|link|search|typ(?:o|ed)|"
     r"address|looking for|domain|不存在|找不到|删除|首页|返回|网址|链接|搜索|跳转|域名",
@@ -87,20 +89,24 @@ BOT_CHECK = _wall(
     "captcha or bot check",
     headlines=[
         r"just a moment|attention required|one more step|pardon our interruption|(?:re|h)?captcha",
-        r"(?:security|robot|bot|human|browser|captcha) (?:check|verification|challenge)(?: required)?",
+        r"(?:security|robot|bot|human|browser|captcha) "
+        r"(?:check|verification|challenge)(?: required)?",
         r"are you (?:a )?(?:robot|human)|verif(?:y|ying|ication) (?:required|.{0,12} (?:a )?human)",
         r"checking your browser.{0,60}|making sure you're not a bot",
-        r".{0,4}(?:安全|人机|访问|滑动|身份)(?:验证|检查|驗證)|验证码|请完成.{0,4}验证|(?:环境|访问)异常|请稍候",
+        r".{0,4}(?:安全|人机|访问|滑动|身份)(?:验证|检查|驗證)|"
+        r"验证码|请完成.{0,4}验证|(?:环境|访问)异常|请稍候",
     ],
     statements=[
-        r".{0,60}(?:verify|verifying|confirm|prove|make sure|show us|let us know)(?: that)? you(?:'re| are) "
+        r".{0,60}(?:verify|verifying|confirm|prove|make sure|"
+        r"show us|let us know)(?: that)? you(?:'re| are) "
         r"(?:not )?(?:a )?(?:human|robot|bot|real person)",
         r"checking (?:your browser|if the site connection)|enable javascript and cookies to",
         r"(?:please )?(?:complete|solve) (?:the|this) (?:security check|captcha|challenge)",
         r"(?:our systems have|we(?:'ve| have)?) detected unusual (?:traffic|activity)",
         r"(?:please )?(?:enter|type) the characters you see|press (?:and|&) hold to",
         r".{0,24}请(?:先|您)?(?:完成|进行|通过|输入|拖动|按住|向右).{0,10}(?:验证|驗證|滑块)",
-        r".{0,12}(?:检测到.{0,12}异常|当前环境异常|(?:确认|验证|证明)[您你](?:是否)?(?:是真人|不是机器人))",
+        r".{0,12}(?:检测到.{0,12}异常|当前环境异常|(?:确认|验证|"
+        r"证明)[您你](?:是否)?(?:是真人|不是机器人))",
     ],
     topic=r"captcha|robot|\bbots?\b|human|verif|secur|browser|traffic|ray id|automat|javascript|"
     r"cookie|redirect|network|request|验证|驗證|异常|安全|机器人|滑块|访问",
@@ -118,15 +124,19 @@ LOGIN = _wall(
         rf"(?:please |you (?:must|need to|have to|'ll need to) )?{_LOG_IN}\b.{{0,40}}? {_READ_ON}",
         r"you (?:must|need to|have to) be (?:logged|signed) in to (?:continue|do that|\w+ this)",
         rf"{_READ_ON}.{{0,40}}, (?:please |you (?:must|need to) )?{_LOG_IN}",
-        rf"(?:this|the (?:full|rest of th\w+)) {_PAGE} is (?:only |available |exclusive(?:ly)? |reserved )*"
+        rf"(?:this|the (?:full|rest of th\w+)) {_PAGE} is "
+        r"(?:only |available |exclusive(?:ly)? |reserved )*"
         r"(?:for|to) (?:\w+ ){0,2}(?:subscribers|members|users)",
         r"you(?:'ve| have) (?:reached|read|used) .{0,30}(?:free (?:article|stor)|article limit)",
         rf"this {_PAGE} is (?:private|password.protected)|continue reading with a",
-        rf"(?:[您你]?(?:需要|必须)|请您?)?先?{_登录}.{{0,8}}?(?:后|後|以|才能|即可)(?:才能|才可以?|即可|方可|可)?"
+        rf"(?:[您你]?(?:需要|必须)|请您?)?先?{_LOG_IN_ZH}.{{0,8}}?"
+        r"(?:后|後|以|才能|即可)(?:才能|才可以?|即可|方可|可)?"
         r"(?:继续|繼續|查看|阅读|閱讀|浏览|解锁|访问|可见)",
-        rf"请先(?:登录|登陆|登入)\W*$|[您你](?:还没有|尚未|还未)登录|(?:本文|[本该此]{_页面})(?:仅限?|为|是).{{0,6}}(?:会员|订阅|登录|付费)",
+        rf"请先(?:登录|登陆|登入)\W*$|[您你](?:还没有|尚未|还未)登录|(?:本文|[本该此]{_PAGE_ZH})"
+        rf"(?:仅限?|为|是).{{0,6}}(?:会员|订阅|登录|付费)",
     ],
-    topic=r"log ?(?:ged )?-?in|sign(?:ed|ing)?[ -]?(?:in|up)|password|account|subscri|member|regist|"
+    topic=r"log ?(?:ged )?-?in|sign(?:ed|ing)?[ -]?(?:in|up)|"
+    r"password|account|subscri|member|regist|"
     r"e-?mail|terms|privacy|unlimited|登录|登入|登陆|注册|密码|账号|会员|订阅|协议|验证码",
 )
 CONSENT = _wall(
@@ -134,14 +144,20 @@ CONSENT = _wall(
     "a cookie consent wall",
     headlines=[
         r"before you continue.{0,40}|we (?:value|care about|respect) your privacy",
-        r"(?:cookie|privacy) (?:consent|settings|preferences|choices)|your privacy(?: choices| matters)?",
-        r"(?:consent|cookies) required|在[您你]?继续.{0,20}之?前|我们(?:重视|尊重)[您你]的隐私|(?:cookie|隐私) ?(?:设置|同意|偏好)",
+        r"(?:cookie|privacy) (?:consent|settings|preferences|"
+        r"choices)|your privacy(?: choices| matters)?",
+        r"(?:consent|cookies) required|在[您你]?继续.{0,20}之?前|我们"
+        r"(?:重视|尊重)[您你]的隐私|(?:cookie|隐私) ?(?:设置|同意|偏好)",
     ],
     statements=[
-        r"(?:we|this (?:web)?site)(?: and our (?:\d+ )?partners)?,? (?:uses?|store)\b.{0,40}(?:cookies|device)",
-        r".{0,40}(?:accept|agree to|consent to|allow) .{0,25}cookies.{0,20} to (?:continue|proceed|access|view|read)",
-        r"(?:to|before you) (?:continue|proceed).{0,50}(?:accept|agree|consent).{0,30}(?:cookie|privacy)",
-        r"(?:我们|本网?站).{0,12}使用 ?cookie|.{0,16}(?:同意|接受).{0,12}(?:cookie|隐私).{0,12}继续",
+        r"(?:we|this (?:web)?site)(?: and our (?:\d+ )?partners)?,? "
+        r"(?:uses?|store)\b.{0,40}(?:cookies|device)",
+        r".{0,40}(?:accept|agree to|consent to|allow) .{0,25}cookies.{0,20} to "
+        r"(?:continue|proceed|access|view|read)",
+        r"(?:to|before you) (?:continue|proceed).{0,50}"
+        r"(?:accept|agree|consent).{0,30}(?:cookie|privacy)",
+        r"(?:我们|本网?站).{0,12}使用 ?cookie|.{0,16}"
+        r"(?:同意|接受).{0,12}(?:cookie|隐私).{0,12}继续",
     ],
     topic=r"cookie|consent|privacy|accept|reject|partners|personali[sz]|advertis|\bads\b|\bdata\b|"
     r"services|preferences|settings|隐私|同意|接受|拒绝|个性化|广告|数据",
@@ -151,12 +167,13 @@ DENIED = _wall(
     "access denied",
     headlines=[
         r"(?:403\W*)?(?:access (?:is )?(?:denied|restricted)|forbidden)|401\W*unauthori[sz]ed",
-        r"you have been blocked|request (?:blocked|rejected)|(?:403\W*)?(?:拒绝访问|禁止访问|访问(?:被拒绝|受限))",
+        r"you have been blocked|request (?:blocked|rejected)|(?:403\W*)?"
+        r"(?:拒绝访问|禁止访问|访问(?:被拒绝|受限))",
     ],
     statements=[
         r"you (?:do not|don't) have permission to (?:access|view) (?:this|\W?(?:/|http))",
         rf"this {_PAGE} is (?:not available|unavailable) in your (?:country|region)",
-        rf"[您你](?:没有|无)权限?(?:访问|查看)[该此本]{_页面}",
+        rf"[您你](?:没有|无)权限?(?:访问|查看)[该此本]{_PAGE_ZH}",
     ],
     topic=r"access|permission|block|reference|secur|administrator|owner|权限|访问|管理员",
 )
@@ -164,13 +181,16 @@ OUTAGE = _wall(
     "failed",
     "an error page",
     headlines=[
-        r"(?:50\d\W*)?(?:internal server error|bad gateway|service (?:temporarily )?unavailable|gateway time.?out)",
-        r"(?:429\W*)?too many requests|(?:site )?(?:down for|under) maintenance|something went wrong",
+        r"(?:50\d\W*)?(?:internal server error|bad gateway|service "
+        r"(?:temporarily )?unavailable|gateway time.?out)",
+        r"(?:429\W*)?too many requests|(?:site )?(?:down for|"
+        r"under) maintenance|something went wrong",
         r"服务器(?:内部)?(?:错误|繁忙)|(?:系统|网站)(?:正在)?维护中|访问过于频繁",
     ],
     statements=[
         r"error establishing a database connection|[您你]的?(?:访问|请求|操作)(?:过于|太)频繁",
-        r"(?:the|this|our) (?:web)?(?:site|server|service) is (?:currently |temporarily )+(?:down|unavailable|unable)",
+        r"(?:the|this|our) (?:web)?(?:site|server|service) is "
+        r"(?:currently |temporarily )+(?:down|unavailable|unable)",
     ],
     topic=r"try again|later|server|maintenance|error|back (?:soon|shortly)|稍后|重试|维护|服务器",
 )
@@ -183,10 +203,13 @@ NEEDS_SCRIPT = _wall(
     ],
     statements=[
         r"(?:please |you (?:need to|must) )(?:enable|turn on|activate) (?:javascript|js)\b",
-        r"(?:this|the) (?:\w+ ){1,2}(?:requires|needs) javascript|javascript (?:is (?:required|disabled)|must be)",
+        r"(?:this|the) (?:\w+ ){1,2}(?:requires|needs) javascript|"
+        r"javascript (?:is (?:required|disabled)|must be)",
         r".{0,50}(?:does ?n[o']t|won't) work (?:properly )?without javascript",
-        r"(?:loading|please wait)(?:[ ,]+\w+){0,3} ?(?:\.\.\.|…)|loading$|(?:页面)?(?:正在加载|加载中).{0,8}$",
-        r".{0,20}(?:启用|开启|打开|啟用|支持) ?javascript.{0,6}(?:才能|以|后)|请(?:启用|开启|打开) ?javascript",
+        r"(?:loading|please wait)(?:[ ,]+\w+){0,3} ?(?:\.\.\.|…)|"
+        r"loading$|(?:页面)?(?:正在加载|加载中).{0,8}$",
+        r".{0,20}(?:启用|开启|打开|啟用|支持) ?javascript.{0,6}"
+        r"(?:才能|以|后)|请(?:启用|开启|打开) ?javascript",
     ],
     topic=r"javascript|browser|enable|loading|浏览器|加载",
 )
@@ -194,6 +217,7 @@ NEEDS_SCRIPT = _wall(
 WALLS = (BOT_CHECK, NOT_FOUND, LOGIN, DENIED, CONSENT, OUTAGE, NEEDS_SCRIPT)
 
 EXPLAINING = re.compile(
-    r"status code|response code|\b(?:indicates|means|is an? |refers to|occurs when)|状态码|表示|是指|意味着|是一[种个]"
+    r"status code|response code|\b(?:indicates|means|is an? |refers to|"
+    r"occurs when)|状态码|表示|是指|意味着|是一[种个]"
 )
 """Marks a sentence as writing about an error or a wall."""

@@ -8,7 +8,14 @@ from dataclasses import dataclass, replace
 
 from claimwiki.base.text import sentences
 from claimwiki.capture.extraction.models import Extracted
-from claimwiki.capture.extraction.wall_phrases import EXPLAINING, LOGIN, NOT_FOUND, WALLS, Wall
+from claimwiki.capture.extraction.wall_phrases import (
+    EXPLAINING,
+    LOGIN,
+    NOT_FOUND,
+    OUTAGE,
+    WALLS,
+    Wall,
+)
 
 LONGEST_WALL = 6000
 SENTENCE = 30
@@ -42,7 +49,7 @@ def judged(page: Extracted, *, around: str = "", signs: frozenset[Wall] = frozen
             found = (w for w in WALLS if bare and (w in signs or _stands(w, whole, hinted=False)))
             wall = next(found, None)
         if wall:
-            return Extracted(wall.status, wall.reason, page.title)
+            return Extracted(wall.status, wall.reason, page.title, transient=wall is OUTAGE)
     if not any(character.isalnum() for character in page.text):
         return Extracted("empty", "no text on the page", page.title)
     return replace(page, truncated=True) if _ends_at_paywall(page.text) else page

@@ -55,7 +55,8 @@ class _Worker:
             extracted: Extracted = pickle.load(self.process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.stop()
-            return Extracted("failed", TOO_SLOW if time.monotonic() - start >= seconds else CRASHED)
+            reason = TOO_SLOW if time.monotonic() - start >= seconds else CRASHED
+            return Extracted("failed", reason, transient=True)  # The machine may have been busy.
         return extracted
 
     def stop(self) -> None:

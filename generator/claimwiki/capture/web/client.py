@@ -5,7 +5,7 @@ import base64
 import ssl
 from collections.abc import Awaitable, Callable, Mapping
 from http import HTTPStatus
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 import httpcore
 import httpx
@@ -15,6 +15,7 @@ from claimwiki import __version__
 from claimwiki.base import urls
 from claimwiki.base.files import MEGABYTE
 from claimwiki.capture.failure import Unreadable
+from claimwiki.capture.services.privacy import withheld_because
 from claimwiki.capture.settings import FetchSettings
 from claimwiki.capture.sources import Redirect
 from claimwiki.capture.web.guard import Guard, Resolver, is_loopback, literal_address
@@ -32,6 +33,8 @@ SIDE_BYTES = 512 * 1024
 """How much is read of robots.txt, and of a body that comes with an error or a redirect."""
 
 NOT_WEB = "not a web URL"
+OUTSIDE = "leads outside the allowed domains"
+ROBOTS = "robots.txt does not allow it"
 _TIMED_OUT = "timed out"
 _IDLE_ORIGINS = 48
 _HEADERS = {
@@ -45,20 +48,17 @@ def parse(url: str) -> httpx.URL:
     """A URL that can be requested, with an address spelt the usual way. Raises `Unreadable`."""
     try:
         if len(url) <= MAX_URL_LENGTH and urls.is_web(url):
-            name = urls.host(url)
-            if (address := literal_address(name)) and address.version == 4:
-                at = url.lower().index(name, url.index("//") + len(url) - len(_bare(url)))
-                url = f"{url[:at]}{address}{url[at + len(name) :]}"
+            parts = urlsplit(url.strip())
+            if (address := literal_address(urls.host(url))) and address.version == 4:
+                login, at, place = parts.netloc.rpartition("@")
+                _, colon, port = place.partition(":")
+                url = parts._replace(netloc=f"{login}{at}{address}{colon}{port}").geturl()
             parsed = httpx.URL(url.strip())
             if parsed.host and b"%" not in parsed.raw_host:
                 return parsed
     except (httpx.InvalidURL, ValueError):
         pass
     raise Unreadable("skipped", NOT_WEB)
-
-
-def _bare(url: str) -> str:
-    return urls.without_credentials(url)
 
 
 def origin(url: httpx.URL) -> tuple[str, bytes]:
@@ -111,8 +111,8 @@ class Web:
             headers |= (conditions or {}).get(urls.identity(str(url)), {})
             if robots:
                 if self._permits and not self._permits(str(url)):
-                    raise Unreadable("skipped", "leads outside the allowed domains")
-                await self.obey_robots(url)
+                    raise Unreadable("skipped", OUTSIDE)
+                await self._obey_robots(url)
             request = httpx.Request("GET", url, headers=headers, cookies=cookies or None)
             reply = await self._persist(request, cut_at)
             if reply.location is None:
@@ -123,7 +123,19 @@ class Web:
             redirects.append(redirect(reply, url))
         raise Unreadable("failed", "too many redirects")
 
-    async def obey_robots(self, url: httpx.URL) -> None:
+    async def may_share(self, url: str) -> bool:
+        """Whether an outside service may be told this URL."""
+        if withheld_because(url) or url != urls.without_credentials(url):
+            return False
+        try:
+            name = parse(url).raw_host.decode()
+            if self.settings.proxy_resolves and not literal_address(name):
+                return True
+            return not await self.guard.is_private(name)
+        except Unreadable as failure:
+            return failure.transient  # A name that has lapsed is what an archive is for.
+
+    async def _obey_robots(self, url: httpx.URL) -> None:
         if self.settings.ignore_robots:
             return
         if origin(url) not in self._robots:
@@ -132,7 +144,7 @@ class Web:
         if isinstance(rules, Unreadable):
             raise Unreadable(*rules.args)
         if not rules.can_fetch(str(url), AGENT):
-            raise Unreadable("blocked", "robots.txt does not allow it")
+            raise Unreadable("blocked", ROBOTS)
 
     async def send(self, request: httpx.Request, cut_at: int | None = None) -> Reply:
         """One request and its reply, with no waiting for a turn."""
@@ -220,7 +232,9 @@ def follow(url: httpx.URL, location: str) -> httpx.URL:
 
 
 def redirect(reply: Reply, to: httpx.URL) -> Redirect:
-    return Redirect(url=_bare(str(reply.url)), http_status=reply.status, to=_bare(str(to)))
+    return Redirect(
+        url=str(reply.url), http_status=reply.status, to=str(to.copy_with(userinfo=b""))
+    )
 
 
 def _login(url: httpx.URL) -> dict[str, str]:

@@ -1,13 +1,11 @@
 """The private-address guard: which addresses a host name may be reached at."""
 
-import asyncio
 import socket
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from claimwiki.capture.failure import Unreadable
+from claimwiki.capture.web.background import in_background
 
 Resolver = Callable[[str], Sequence[str]]
 """Gives the addresses of a host name, or raises OSError."""
@@ -62,9 +60,7 @@ class Guard:
 
     async def addresses(self, host: str) -> list[str]:
         """Raises `Unreadable` if any of the host's addresses is private and that is not allowed."""
-        if self.allow_private:
-            return [str(address) for address in await self._look_up(host)]
-        if await self.is_private(host):
+        if not self.allow_private and await self.is_private(host):
             raise Unreadable("skipped", PRIVATE)
         return [str(address) for address in await self._look_up(host)]
 
@@ -77,24 +73,10 @@ class Guard:
             return [address]
         if host not in self._known:
             try:
-                found = [ip_address(text) for text in await self._in_background(host)]
+                found = [ip_address(text) for text in await in_background(self._resolver, host)]
             except (OSError, ValueError):
                 found = []
             if not found:
                 raise Unreadable("failed", "host name not found", transient=True)
             self._known.setdefault(host, found)
         return self._known[host]
-
-    def _in_background(self, host: str) -> asyncio.Future[Sequence[str]]:
-        # A lookup cannot be interrupted, so it gets a thread that nobody waits for at exit.
-        answer: Future[Sequence[str]] = Future()
-
-        def look_up() -> None:
-            if answer.set_running_or_notify_cancel():
-                try:
-                    answer.set_result(self._resolver(host))
-                except Exception as error:
-                    answer.set_exception(error)
-
-        threading.Thread(target=look_up, daemon=True).start()
-        return asyncio.wrap_future(answer)
