@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from claimwiki.base.wiki import Wiki
 from support import needs
+from support.author import Author
 from support.cli import Cli
 from support.services import cut_off, dead_end, fake_services
 from support.web import running_site
@@ -44,6 +45,11 @@ def wiki(tmp_path):
 @pytest.fixture
 def cli(wiki):
     return Cli(wiki.root)
+
+
+@pytest.fixture
+def author(cli):
+    return Author(cli)
 
 
 @pytest.fixture

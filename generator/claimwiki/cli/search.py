@@ -26,7 +26,7 @@ def search(
 ) -> None:
     """Search current pages, in English or Chinese. The best ten are shown.
 
-    A query may have "phrases", OR, NOT, brackets, and the fields title:, claim:, quote: and source:.
+    A query may have "phrases", OR, NOT, brackets, title:, claim:, quote: and source:.
     """
     found = searching.search(
         session.wiki,

@@ -82,7 +82,7 @@ def _recheck_lines(done: Recheck) -> Iterator[str]:
         f"{len(done.unknown):,} unknown."
     )
     if news or done.cleared:
-        yield "`claimwiki publish` shows the notices to readers; `claimwiki draft --stale` fixes pages."
+        yield "Next: `claimwiki draft --stale` to fix pages, and `claimwiki publish`."
 
 
 def _lint_lines(found: Lint) -> Iterator[str]:

@@ -26,7 +26,7 @@ State = Literal["current", "stale", "withdrawn"]
 
 
 class Entry(NamedTuple):
-    """A page to index. `label` is kept with it; when that or `state` changes, it is indexed anew."""
+    """A page to index. It is indexed anew when `label`, which is kept with it, changes."""
 
     revision: Revision
     state: State

@@ -75,6 +75,13 @@ class Parser(qparser.QueryParser):  # type: ignore[misc]
         ]
         super().__init__("text", schema, plugins=plugins)
 
+    def parse(self, text: str, *args: Any, **options: Any) -> Any:
+        try:
+            return super().parse(text, *args, **options)
+        except (IndexError, qparser.QueryParserError):
+            # Whoosh trips over an operator with nothing to act on. In lower case it is a word.
+            return super().parse(text.lower(), *args, **options)
+
     def term_query(self, fieldname: str, text: str, *args: Any, **options: Any) -> Any:
         """Unquoted Chinese may be several words: each character must be in a pair that matches."""
         if not _CHINESE.fullmatch(text):

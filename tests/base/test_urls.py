@@ -1,0 +1,66 @@
+import pytest
+
+from claimwiki.base import urls
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("HTTP://Example.org", "http://example.org/"),
+        ("https://example.org:443/a#part", "https://example.org/a"),
+        ("https://me:secret@example.org/a", "https://example.org/a"),
+        ("https://example.org/茶", "https://example.org/%e8%8c%b6"),
+    ],
+)
+def test_spellings_of_one_url_are_the_same(one, other):
+    assert urls.identity(one) == urls.identity(other)
+
+
+@pytest.mark.parametrize("other", ["/A", "/a?b=1", "/a/", "/a#/route", ":8443/a"])
+def test_different_urls_stay_apart(other):
+    assert urls.identity(f"https://example.org{other}") != urls.identity("https://example.org/a")
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://me:p@ss@example.org/a?to=x@y", "https://example.org/a?to=x@y"),
+        ("data:text/html,private%20description", "data:…"),
+        ("file:///home/me/diary.txt", "file:…"),
+        ("JavaScript:alert(1)", "javascript:…"),
+        ("http://[broken", "http:…"),
+        ("?lY47tw", "…"),
+    ],
+)
+def test_only_a_web_url_is_published_and_never_its_credentials(url, shown):
+    assert urls.publishable(url) == shown
+
+
+@pytest.mark.parametrize(
+    ("host", "private"),
+    [
+        ("127.0.0.1", True),
+        ("[::1]", True),
+        ("192.168.1.4", True),
+        ("intranet", True),
+        ("nas.local", True),
+        ("example.org", False),
+    ],
+)
+def test_private_hosts_are_recognised_by_name(host, private):
+    assert urls.looks_private(f"http://{host}/") is private
+
+
+@pytest.mark.parametrize(
+    ("rest", "secret"),
+    [
+        ("?access_token=abc", True),
+        ("?apikey=abc", True),
+        ("#id_token=abc", True),
+        ("d/1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms/edit", True),
+        ("?keyword=tea&monkey=1", False),
+        ("commit/3f9a1c07b2de3f9a1c07b2de3f9a1c07b2de3f9a", False),
+    ],
+)
+def test_tokens_are_recognised(rest, secret):
+    assert urls.looks_secret(f"https://example.org/{rest}") is secret
