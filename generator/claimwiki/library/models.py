@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from claimwiki.base.results import Model
+from claimwiki.base.results import Listing, Model
 from claimwiki.record.models import Box
 
 
@@ -34,6 +34,8 @@ class Node(Model):
     groups: list[str] = []
     """The ids of the groups that contain it, outermost first."""
     copy_of: str | None = None
+    alias: str | None = None
+    """Its id in the `.canvas` file, where a hand-written package differs from the card's own."""
 
 
 class Edge(Model):
@@ -63,3 +65,111 @@ class Selection(Model):
     folder: str | None = None
     """A folder's name, or a path with `/` between names. Subfolders are included."""
     tag: str | None = None
+
+
+class NodeName(Model):
+    id: str
+    title: str
+
+
+class Neighbour(NodeName):
+    """A node that an edge joins to a card. With direction `to` the arrow points at this node."""
+
+    kind: str
+    direction: Literal["to", "from", "both", "none"]
+    label: str
+
+
+class Nearby(Model):
+    url: str
+    title: str
+
+
+class Hit(Bookmark):
+    """A bookmark with what surrounds it."""
+
+    card_title: str | None
+    groups: list[NodeName]
+    """The groups around its card or around a copy of that card, outermost first."""
+    neighbours: list[Neighbour]
+    nearby: list[Nearby]
+    """The bookmarks just before and after it in its folder."""
+    extra: dict[str, str]
+    """The file's other fields for this bookmark. Private."""
+
+
+class Behind(Model):
+    """A live collection whose last valid version is answering."""
+
+    collection: str
+    reason: str
+
+
+class Hits(Listing[Hit]):
+    behind: list[Behind] = []
+
+
+class Change(Model):
+    change: Literal["added", "changed", "removed"]
+    url: str
+    title: str
+
+
+class Counts(Model):
+    format: str
+    instances: int
+    urls: int
+    folders: int
+
+
+class Changes(Model):
+    """Counts of bookmarks. `changes` lists the first few of each kind."""
+
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    layout_changed: bool = False
+    """Whether a card, text node, group or edge was added, edited, moved or removed."""
+    changes: list[Change] = []
+
+
+class KeptFile(Model):
+    name: str
+    sha256: str
+    size: int
+
+
+class Version(Counts, Changes):
+    """One state of a collection, and how it differs from the one before."""
+
+    version: int
+    time: str
+    cause: Literal["import", "sync", "restore"]
+    restored: int | None = None
+    files: list[KeptFile]
+    warnings: list[str]
+
+
+class Collection(Counts):
+    collection: str
+    title: str
+    version: int
+    updated: str
+    live: bool
+    path: str
+    behind: str | None
+    """Why a live collection does not show what its folder holds now."""
+
+
+class ImportResult(Counts, Changes):
+    """The counts are the whole collection's, after the import."""
+
+    collection: str
+    title: str
+    version: int
+    live: bool
+    created: bool
+    unchanged: bool
+    missing: int
+    """Bookmarks that the collection keeps although this export lacks them."""
+    warnings: list[str]

@@ -1,0 +1,73 @@
+-- Imported files, and the trees and layouts read from them, as LZ4 frames. `sha256` is of the
+-- bytes before compression.
+CREATE TABLE library_blobs (
+    sha256 TEXT PRIMARY KEY,
+    data BLOB NOT NULL
+);
+
+-- `name` is the imported name less its date. `path` is what a live collection follows, or what a
+-- snapshot was last read from. `fingerprint` and `last_import` answer a repeated import.
+CREATE TABLE collections (
+    id TEXT PRIMARY KEY,
+    title TEXT NOT NULL,
+    name TEXT NOT NULL,
+    path TEXT NOT NULL,
+    live INTEGER NOT NULL,
+    fingerprint TEXT,
+    last_import TEXT,
+    following TEXT NOT NULL DEFAULT '{}'
+);
+
+-- A row is never changed. `body` is the Version as JSON, and `contents` names the blobs that
+-- restore it.
+CREATE TABLE collection_versions (
+    collection TEXT NOT NULL REFERENCES collections (id),
+    number INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    contents TEXT NOT NULL,
+    PRIMARY KEY (collection, number)
+);
+
+-- The tables below index each collection's latest version, and follow from its blobs.
+-- A tree is a card's bookmarks, or a whole plain file's, whose `card` is empty.
+CREATE TABLE bookmark_trees (
+    id INTEGER PRIMARY KEY,
+    collection TEXT NOT NULL REFERENCES collections (id),
+    card TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    sha256 TEXT NOT NULL,
+    UNIQUE (collection, card)
+);
+
+-- Here and in `bookmarks`, `slot` is the tree's id shifted left by 24 bits, plus the position in
+-- the tree. A tree's first folder is its nameless top.
+CREATE TABLE bookmark_folders (
+    slot INTEGER PRIMARY KEY,
+    path TEXT NOT NULL,
+    route TEXT NOT NULL
+);
+
+-- `url_identity` is null where it equals `url`. `tags` has one tag on each line.
+CREATE TABLE bookmarks (
+    slot INTEGER PRIMARY KEY,
+    folder INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    url TEXT NOT NULL,
+    url_identity TEXT,
+    title TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    note TEXT NOT NULL,
+    added INTEGER,
+    extra TEXT
+);
+CREATE INDEX bookmarks_by_folder ON bookmarks (folder);
+CREATE INDEX bookmarks_by_url ON bookmarks (coalesce(url_identity, url));
+
+CREATE TABLE bookmark_tags (
+    tag TEXT NOT NULL,
+    slot INTEGER NOT NULL,
+    PRIMARY KEY (tag, slot)
+) WITHOUT ROWID;
+
+-- The rowid is the bookmark's slot. Each Chinese character is stored as a word of its own.
+CREATE VIRTUAL TABLE bookmark_words USING fts5 (title, url, folder, tags, note);

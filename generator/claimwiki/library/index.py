@@ -1,0 +1,109 @@
+"""Keeping the tables that queries read in step with a collection's latest version."""
+
+import re
+import sqlite3
+from collections.abc import Iterator, Mapping
+from unicodedata import normalize
+from urllib.parse import unquote
+
+from pydantic_core import to_json
+
+from claimwiki.base import urls
+from claimwiki.base.text import CJK
+from claimwiki.library.contents import Tree, numbered
+from claimwiki.library.names import folded
+
+SLOT_BITS = 24
+
+_UNSPACED = re.compile(f"([{CJK}\uac00-\ud7a3\u0e00-\u0e7f])")
+# Most URLs are their own identity, and seeing that costs a tenth of working it out.
+_PLAIN_URL = re.compile(
+    r"https?://[a-z0-9.-]+/[\w/.~=&+,;:@()!*'-]*(?:\?[\w/.~=&+,;:-]+)?", re.ASCII
+)
+
+
+def words(text: str) -> str:
+    """Text for FTS5. Chinese has no spaces, so each character is a word, and a word a phrase."""
+    return text if text.isascii() else " ".join(_UNSPACED.split(normalize("NFKC", text)))
+
+
+def route(path: tuple[str, ...] | list[str]) -> str:
+    """A folder path in which any run of names can be found as `/name/name/`."""
+    return "/" + "".join(f"{folded(part)}/" for name in path for part in name.split("/"))
+
+
+def update(
+    db: sqlite3.Connection, collection: str, trees: Mapping[str, Tree], hashes: Mapping[str, str]
+) -> None:
+    """Index `trees`, touching only those whose hash is new."""
+    sql = "SELECT card, id, sha256 FROM bookmark_trees WHERE collection = ?"
+    indexed = {card: (tree, name) for card, tree, name in db.execute(sql, (collection,))}
+    stale = [tree for card, (tree, name) in indexed.items() if hashes.get(card) != name]
+    _clear(db, stale)
+    gone = [(tree,) for card, (tree, _) in indexed.items() if card not in trees]
+    db.executemany("DELETE FROM bookmark_trees WHERE id = ?", gone)
+    fresh = []
+    for position, card in enumerate(trees):
+        (tree,) = db.execute(
+            "INSERT INTO bookmark_trees (collection, card, position, sha256) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (collection, card) DO UPDATE"
+            " SET position = excluded.position, sha256 = excluded.sha256 RETURNING id",
+            (collection, card, position, hashes[card]),
+        ).fetchone()
+        if indexed.get(card) != (tree, hashes[card]):
+            fresh.append((tree, card))
+    for tree, card in sorted(fresh):  # FTS5 is quickest with rowids in rising order.
+        _insert(db, tree << SLOT_BITS, trees[card])
+
+
+def _clear(db: sqlite3.Connection, trees: list[int]) -> None:
+    if not trees:
+        return
+    spans = [(tree << SLOT_BITS, ((tree + 1) << SLOT_BITS) - 1) for tree in sorted(trees)]
+    for table in ("bookmarks", "bookmark_folders", "bookmark_words"):
+        db.executemany(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", spans)
+    db.execute(
+        f"DELETE FROM bookmark_tags WHERE slot >> {SLOT_BITS} IN (SELECT value FROM json_each(?))",
+        (to_json(trees).decode(),),
+    )
+
+
+def _insert(db: sqlite3.Connection, base: int, tree: Tree) -> None:
+    db.executemany(
+        "INSERT INTO bookmark_folders VALUES (?, ?, ?)",
+        ((s, to_json(f.path).decode(), route(f.path)) for s, f in enumerate(tree.folders, base)),
+    )
+    db.executemany("INSERT INTO bookmarks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", _rows(base, tree))
+    db.executemany("INSERT OR IGNORE INTO bookmark_tags VALUES (?, ?)", _tag_rows(base, tree))
+    db.executemany(
+        "INSERT INTO bookmark_words (rowid, title, url, folder, tags, note)"
+        " VALUES (?, ?, ?, ?, ?, ?)",
+        _word_rows(base, tree),
+    )
+
+
+def _rows(base: int, tree: Tree) -> Iterator[tuple[object, ...]]:
+    keys = numbered(entry.key or entry.url for entry in tree.entries)
+    for slot, (entry, key) in enumerate(zip(tree.entries, keys, strict=True), base):
+        folder, url, title, tags, note, added, _, extra = entry
+        identity = None if _PLAIN_URL.fullmatch(url) else urls.identity(url)
+        details = to_json(extra).decode() if extra else None
+        yield slot, base + folder, key, url, identity, title, "\n".join(tags), note, added, details
+
+
+def _tag_rows(base: int, tree: Tree) -> Iterator[tuple[str, int]]:
+    slots: dict[str, list[int]] = {}
+    for slot, entry in enumerate(tree.entries, base):
+        for tag in entry.tags:
+            slots.setdefault(tag, []).append(slot)
+    for tag, tagged in slots.items():
+        name = folded(tag)
+        yield from ((name, slot) for slot in tagged)
+
+
+def _word_rows(base: int, tree: Tree) -> Iterator[tuple[object, ...]]:
+    folders = [words(" / ".join(folder.path)) for folder in tree.folders]
+    for slot, (folder, url, title, tags, note, _, _, _) in enumerate(tree.entries, base):
+        if "%" in url:
+            url = f"{url} {unquote(url)}".replace("\0", " ")
+        yield slot, words(title), words(url), folders[folder], words(" , ".join(tags)), words(note)
