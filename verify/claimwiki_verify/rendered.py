@@ -18,12 +18,14 @@ Item = tuple[str, str]
 """One thing that a page shows: `text`, `link`, `anchor`, or a `tag` that gives it structure."""
 
 _DOCTYPE = "<!doctype html>"
-_TAG = re.compile(r'(/?)([a-z][a-z0-9]*)((?:\s+[a-z][a-z-]*(?:="[^"<]*")?)*)\s*', re.ASCII)
+_TAG = re.compile(r'(/?)([a-z][a-z0-9]*)((?: [a-z][a-z-]*(?:="[^"]*")?)*)')
 _ATTRIBUTE = re.compile(r'([a-z-]+)(?:="([^"]*)")?')
 _TAGS = re.compile(r"<([^<>]*)>")
+_TITLE = re.compile(r"<title\b(?:>([^<]*)</title>)?")
+_INLINE_SCRIPT = re.compile(r"<script\b[^>]*>(?!</script>)")
 _LOCAL = re.compile(r"(?!//)[\w./#?=&%-]*", re.ASCII)
 _WEB = re.compile(r"https?://[^\s/?#]", re.IGNORECASE)
-_POINTER = re.compile(r"#page=\d+$|#?:~:.*", re.DOTALL)
+_POINTER = re.compile(r"^page=\d+$|:~:.*", re.DOTALL)
 
 
 def _names(names: str) -> frozenset[str]:
@@ -31,16 +33,17 @@ def _names(names: str) -> frozenset[str]:
 
 
 _VOID = _names("meta link input img br")
-_REMARKS = _names("head header footer aside small")
+_REMARKS = _names("title meta link script header footer aside small")
+_PLACES = {"section": "prose", **dict.fromkeys(_REMARKS, "remark")}
 _STYLES = _names("code strong em")
 _LAYOUT = _names("a div span sup ul ol li h2 h3") | _STYLES
-_IN_REMARK = _LAYOUT | _REMARKS | _VOID | _names("title script nav form button time dl dt dd")
+_IN_REMARK = _LAYOUT | _REMARKS | _VOID | _names("nav form button time dl dt dd")
 _IN_PROSE = _names("h2 p pre ul ol li table thead tbody tr th td")
-_IN_RECORD = _LAYOUT | _names("html body main article section h1 p blockquote mark")
+_IN_RECORD = _LAYOUT | _names("html head body main article section h1 p blockquote mark")
 _ON_RECORD = _names("id href lang dir rel aria-label data-part data-mark")
 _ON_REMARK = _ON_RECORD | _names(
-    "class title role aria-live aria-current charset name content type src defer alt action"
-    " placeholder datetime hidden data-root data-page data-revision data-scheme data-colours"
+    "class title role charset name content type src defer async alt action placeholder datetime"
+    " hidden aria-live aria-current aria-hidden data-page data-revision"
 )
 _ON_BODY = _names("dir data-md-color-scheme data-md-color-primary data-md-color-accent")
 
@@ -58,12 +61,13 @@ class _Tag(NamedTuple):
 def page_faults(html: str, revision: dict[str, Any]) -> list[str]:
     """How the page differs from a well-formed revision. Empty when it shows exactly that."""
     try:
-        title, shown = _read(html)
+        shown = _read(html)
     except _Unreadable as error:
         return [str(error)]
     faults = []
-    if not title.startswith(revision["title"].strip() + " · "):
-        faults.append(f"its window title is {title[:80]!r}, not the revision's")
+    titles = [unescape(title) for title in _TITLE.findall(html)]
+    if len(titles) != 1 or not titles[0].startswith(revision["title"] + " · "):
+        faults.append("its <title> is not the revision's title")
     expected = [(kind, value.strip()) for kind, value in _expected(revision) if value.strip()]
     if shown != expected:
         found, wanted = next(pair for pair in zip_longest(shown, expected) if pair[0] != pair[1])
@@ -78,19 +82,6 @@ def is_link(url: str) -> bool:
     return _WEB.match(url) is not None
 
 
-def claim_order(revision: dict[str, Any]) -> list[str]:
-    """Claim ids as they are numbered: by first citation, then those that no sentence cites."""
-    cited = [
-        claim
-        for section in revision["sections"]
-        for block in section["blocks"]
-        for cell in _cells(block)
-        for span in cell
-        for claim in span["claims"]
-    ]
-    return list(dict.fromkeys(cited + [claim["id"] for claim in revision["claims"]]))
-
-
 def _told(item: Item | None, other: Item | None) -> str:
     if item is None:
         return "nothing more"
@@ -103,46 +94,36 @@ def _told(item: Item | None, other: Item | None) -> str:
 # What the page shows.
 
 
-def _read(html: str) -> tuple[str, list[Item]]:
-    if not html.startswith(_DOCTYPE):
+def _read(html: str) -> list[Item]:
+    """What the page shows outside its remarks."""
+    if not html.startswith(_DOCTYPE + "\n<html"):
         raise _Unreadable(f"it does not start with {_DOCTYPE}")
     pieces = _TAGS.split(html[len(_DOCTYPE) :])
-    if html.count("<") != len(pieces) // 2 + 1 or pieces[0].strip():
-        raise _Unreadable("it has a comment, or a tag that is not closed")
+    if html.count("<") != len(pieces) // 2 + 1 or _INLINE_SCRIPT.search(html):
+        raise _Unreadable("it has a comment, an inline script, or a tag that is not closed")
     shown: list[Item] = []
     opened: list[tuple[str, str]] = []  # Each open element, and the place that it stands in.
-    place, title, text = "record", "", ""
+    place, text = "record", ""
     for source, following in zip(pieces[1::2], pieces[2::2]):
         closes, name, items = _tag(source, place)
         if text and name not in _STYLES:
             if text := unescape(text).strip():
                 shown.append(("text", text))
             text = ""
-        if opened and opened[-1][0] in ("title", "script") and not closes:
-            raise _Unreadable(f"it has markup inside <{opened[-1][0]}>")
         if closes:
             inner, place = opened.pop() if opened else ("", place)
             if inner != name:
                 raise _Unreadable(f"its </{name}> does not close the element before it")
         elif name not in _VOID:
             opened.append((name, place))
-            place = _place_inside(name, place)
+            if place == "record":
+                place = _PLACES.get(name, place)
         shown += items
-        if place in ("record", "prose"):
+        if place != "remark":
             text += following
-        elif name == "title" and not closes:
-            title = title or unescape(following).strip()
-        elif name == "script" and following and not closes:
-            raise _Unreadable("it has an inline script")
     if opened or text.strip():
         raise _Unreadable("it does not end with </html>")
-    return title, shown
-
-
-def _place_inside(name: str, place: str) -> str:
-    if place != "record":
-        return place
-    return "remark" if name in _REMARKS else "prose" if name == "section" else place
+    return shown
 
 
 @lru_cache(maxsize=4096)
@@ -181,14 +162,15 @@ def _items(
 
 def _link(url: str) -> Item:
     """A link, less the part that only scrolls to a PDF page or highlights the quote."""
-    return "link", _POINTER.sub("", url)
+    address, _, fragment = url.strip().partition("#")
+    return "link", f"{address}#{_POINTER.sub('', fragment)}".removesuffix("#")
 
 
 # What the revision has.
 
 
 def _expected(revision: dict[str, Any]) -> list[Item]:
-    numbers = {claim: str(at) for at, claim in enumerate(claim_order(revision), 1)}
+    numbers = {claim: str(at) for at, claim in enumerate(_claim_order(revision), 1)}
     claims = {claim["id"]: claim for claim in revision["claims"]}
     sources = {source["id"]: source for source in revision["sources"]}
     prose = [item for section in revision["sections"] for item in _section(section, numbers)]
@@ -209,6 +191,19 @@ def _expected(revision: dict[str, Any]) -> list[Item]:
     for unread in revision.get("unread", ()):
         items += [*_address(unread["url"]), ("text", unread["reason"])]
     return _within("article", items)
+
+
+def _claim_order(revision: dict[str, Any]) -> list[str]:
+    """Claim ids as they are numbered: by first citation, then those that no sentence cites."""
+    cited = [
+        claim
+        for section in revision["sections"]
+        for block in section["blocks"]
+        for cell in _cells(block)
+        for span in cell
+        for claim in span["claims"]
+    ]
+    return list(dict.fromkeys(cited + [claim["id"] for claim in revision["claims"]]))
 
 
 def _within(name: str, items: list[Item]) -> list[Item]:

@@ -10,7 +10,7 @@ _CONFIG = """\
 # Ordinary MkDocs settings. `claimwiki publish` and `mkdocs build` both read them.
 site_name: {title}
 # site_description: One line about this wiki, shown on its home page.
-# With the address at which the site will stand, it gets a sitemap and absolute links in its feed.
+# With the address at which the site will stand, its sitemap and feed get absolute links.
 {url}
 
 # MkDocs needs a folder that exists. Hand-written pages go in docs/, which the plugin adds.
@@ -87,6 +87,12 @@ jobs:
 """
 
 
+def config_file(wiki: Wiki) -> Path:
+    """mkdocs.yml, unless only MkDocs's other spelling of it is there."""
+    usual, other = wiki.root / "mkdocs.yml", wiki.root / "mkdocs.yaml"
+    return other if other.exists() and not usual.exists() else usual
+
+
 def config_text(*, title: str, language: str = "en", url: str | None = None) -> str:
     address = f"site_url: {_quoted(url)}" if url else "# site_url: https://wiki.example/"
     return _CONFIG.format(title=_quoted(title), language=_quoted(language), url=address)
@@ -94,7 +100,7 @@ def config_text(*, title: str, language: str = "en", url: str | None = None) -> 
 
 def write_config(wiki: Wiki, *, title: str, language: str = "en", url: str | None = None) -> None:
     """Write mkdocs.yml and .gitignore, where they are missing."""
-    _create(wiki.root / "mkdocs.yml", config_text(title=title, language=language, url=url))
+    _create(config_file(wiki), config_text(title=title, language=language, url=url))
     _create(wiki.root / ".gitignore", "/.claimwiki/\n/site/\n")
 
 

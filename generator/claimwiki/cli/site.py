@@ -1,0 +1,97 @@
+"""`publish` and `serve`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+import click
+
+from claimwiki.base.errors import ClaimwikiError, from_os_error
+from claimwiki.base.text import count
+from claimwiki.cli.command import command
+from claimwiki.cli.session import Session, styled
+from claimwiki.flow import publishing
+from claimwiki.flow.publishing import PublishResult
+
+_VERDICTS = {
+    "verified": ("Verified: the record is intact, and signed with this wiki's key.", "green"),
+    "self_consistent": (
+        "Self-consistent: the record is intact. The signing key is not here, so the site's "
+        "manifest is unsigned.",
+        "yellow",
+    ),
+    None: ("Not verified. `claimwiki verify` checks it.", None),
+}
+
+
+@command("publish", example="claimwiki publish\nclaimwiki publish --full-text")
+@click.option(
+    "--full-text",
+    is_flag=True,
+    help="Also make the whole text of each cited source public, in content/sources/.",
+)
+@click.option("--no-verify", is_flag=True, help="Do not run the verifier on the result.")
+def publish(session: Session, full_text: bool, no_verify: bool) -> None:
+    """Build, sign and verify site/. The previous site stays until the new one is whole."""
+    wiki = session.wiki
+    with session.progress("Building") as progress:
+        result = publishing.publish(
+            wiki, full_text=full_text, verify=not no_verify, progress=progress
+        )
+    session.show(result, lambda: describe(result))
+    if result.verdict == "failed":
+        sys.exit(1)
+
+
+@command("serve", example="claimwiki serve --open")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="Default: 8000, or any free port if that is taken.",
+)
+@click.option("--host", default="127.0.0.1", help="The address to listen on. Default: 127.0.0.1.")
+@click.option("--open", "open_browser", is_flag=True, help="Open the site in a browser.")
+def serve(session: Session, port: int | None, host: str, open_browser: bool) -> None:
+    """Preview the site. Reloading a page shows what has been approved or edited since."""
+    from claimwiki.site import serving
+
+    wiki = session.wiki
+
+    def refresh() -> None:
+        try:
+            publishing.publish(wiki, verify=False)
+        except (ClaimwikiError, OSError) as error:
+            explained = from_os_error(error) if isinstance(error, OSError) else error
+            session.say(f"Still showing the last good site. {explained}")
+
+    with serving.listen(wiki.site, host, port, refresh) as server:
+        with session.progress("Building") as progress:
+            result = publishing.publish(wiki, verify=False, progress=progress)
+        shown = {"url": server.url, "site": result.site, "pages": result.pages}
+        session.show(shown, f"Serving {count(result.pages, 'page')} at {server.url} (Ctrl-C stops)")
+        if open_browser:
+            click.launch(server.url)
+        with suppress(KeyboardInterrupt):
+            server.serve_forever()
+
+
+def describe(result: PublishResult) -> Iterator[str]:
+    """What a publish did, and what to do next."""
+    yield from (styled(f"Warning: {warning}", "yellow") for warning in result.warnings)
+    if result.verdict == "failed":
+        yield styled("The new site failed verification, so site/ was left as it was.", "red")
+        yield from (f"  {c.name}: {c.detail}" for c in result.checks if c.status == "fail")
+        yield "`claimwiki doctor` checks the record and the archive."
+        return
+    if result.shared_texts:
+        yield f"Made {count(result.shared_texts, 'source text')} public, in content/sources/."
+    pages = count(result.pages, "page")
+    yield (
+        f"Published {pages} to {result.site}"
+        if result.changed
+        else (f"{result.site} is up to date, with {pages}.")
+    )
+    yield styled(*_VERDICTS[result.verdict])
+    yield f"Readers verify it with the key {result.key}"
+    yield "Read it with `claimwiki serve --open`, or open index.html in that folder."

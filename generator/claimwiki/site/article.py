@@ -1,0 +1,115 @@
+"""A revision's prose and evidence as HTML: the part that is the same at both of its addresses."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+from itertools import pairwise
+
+from markupsafe import Markup
+
+from claimwiki.record.diff import gap_after
+from claimwiki.record.entries import NoticeEntry
+from claimwiki.record.models import Revision, Span
+from claimwiki.site.templates import Templates
+
+_TAGS = {"code": "code", "strong": "strong", "emphasis": "em"}
+_MARKS = ("uncited", "inferred", "conflict", "observation", "notice")
+
+
+class Article:
+    """Claims are numbered as a reader meets them."""
+
+    def __init__(self, revision: Revision, notices: list[NoticeEntry], templates: Templates):
+        self.revision = revision
+        self.notices = notices
+        self._templates = templates
+        cited = [claim for span in revision.spans() for claim in span.claims]
+        order = dict.fromkeys(cited + [claim.id for claim in revision.claims])
+        self.numbers = {claim: number for number, claim in enumerate(order, 1)}
+        self.marks: dict[str, list[str]] = {}
+        for claim, mark in dict.fromkeys(self._marked()):
+            self.marks.setdefault(claim, []).append(mark)
+        self._cited: set[str] = set()
+
+    def html(self) -> Markup:
+        revision, templates = self.revision, self._templates
+        self._cited = set()
+        prose = templates.fragment(
+            "prose.html",
+            revision=revision,
+            language=templates.lang(revision.language),
+            anchors=heading_anchors(revision),
+            sentences=self._sentences,
+        )
+        return prose + templates.fragment(
+            "evidence.html",
+            revision=revision,
+            claims={claim.id: claim for claim in revision.claims},
+            sources={source.id: source for source in revision.sources},
+            numbers=self.numbers,
+            marks=self.marks,
+            notices=self.notices,
+            cited=self._cited,
+        )
+
+    def legend(self) -> list[str]:
+        """The marks that this revision shows."""
+        used = {mark for marks in self.marks.values() for mark in marks}
+        used.update("uncited" for span in self.revision.spans() if not span.claims)
+        used.update("observation" for _ in self.revision.observations)
+        return [mark for mark in _MARKS if mark in used]
+
+    def noticed(self) -> list[tuple[str, int]]:
+        return [(c, n) for c, n in self.numbers.items() if "notice" in self.marks.get(c, ())]
+
+    def _marked(self) -> Iterator[tuple[str, str]]:
+        yield from ((c.id, "inferred") for c in self.revision.claims if c.basis == "inferred")
+        for conflict in self.revision.conflicts:
+            yield from ((claim, "conflict") for claim in conflict.claims)
+        yield from ((notice.claim, "notice") for notice in self.notices)
+
+    def _sentences(self, spans: list[Span], labels: bool = False) -> Markup:
+        """`labels` are a table's headings, which need no citation."""
+        html = ""
+        for span in spans:
+            if span.claims or labels:
+                markers = "".join(map(self._marker, span.claims))
+                html += f"<span>{_styled(span)}{markers and f'<sup>{markers}</sup>'}</span>"
+            else:
+                label = escape(self._templates.words.say("mark_uncited"))
+                html += (
+                    f'<span data-mark="uncited">{_styled(span)}'
+                    f'<sup><a href="#mark-uncited" aria-label="{label}"></a></sup></span>'
+                )
+            html += gap_after(span.text)
+        return Markup(html.rstrip())
+
+    def _marker(self, claim: str) -> str:
+        name = escape(claim)
+        first = "" if claim in self._cited else f' id="cite-{name}"'
+        marks = f' data-mark="{" ".join(self.marks[claim])}"' if claim in self.marks else ""
+        self._cited.add(claim)
+        return f'<a href="#claim-{name}"{first}{marks}>{self.numbers[claim]}</a>'
+
+
+def heading_anchors(revision: Revision) -> list[str]:
+    """One for each section. The prefix keeps a heading from taking a claim's anchor."""
+    anchors: list[str] = []
+    for section in revision.sections:
+        anchor = "-".join(["s", *re.findall(r"[^\W_]+", section.heading.lower())])[:80]
+        anchors.append(f"{anchor}--{len(anchors) + 1}" if anchor in anchors else anchor)
+    return anchors
+
+
+def _styled(span: Span) -> str:
+    """The span's text with its styles, cut wherever one starts or ends so that tags nest."""
+    if not span.marks:
+        return escape(span.text, quote=False)
+    edges = {min(max(at, 0), len(span.text)) for m in span.marks for at in (m.start, m.end)}
+    html = ""
+    for start, end in pairwise(sorted({0, len(span.text), *edges})):
+        piece = escape(span.text[start:end], quote=False)
+        for style in sorted({m.style for m in span.marks if m.start <= start and end <= m.end}):
+            piece = f"<{_TAGS[style]}>{piece}</{_TAGS[style]}>"
+        html += piece
+    return html

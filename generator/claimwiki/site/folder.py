@@ -1,0 +1,86 @@
+"""The site/ folder: whether it is ours to replace, and replacing it in one step."""
+
+import ctypes
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki_verify.files import is_litter
+
+_AT_CURRENT_FOLDER = -100
+_EXCHANGE = 2
+
+
+def strays(site: Path, present: set[str], known: set[str]) -> list[str]:
+    """The files in a site of ours that no build wrote. Raises `foreign_site` if it is not ours.
+
+    `known` are the files that the last publish in this clone wrote.
+    """
+    hint = "Move it away, then publish again. Files that belong in the site go in docs/."
+    if site.exists() and not site.is_dir():
+        raise ClaimwikiError("foreign_site", f"{site} is a file, where the site would go.", hint)
+    if (site / ".git").exists():
+        message = f"{site} holds a git repository, and publish replaces the whole folder."
+        raise ClaimwikiError("foreign_site", message, hint)
+    present = {path for path in present if not is_litter(path)}
+    ours = {"verify.pyz", "record/log/checkpoint", "assets/claimwiki/settings.js"}
+    if present and not present & ours:
+        message = f"{site} holds files that claimwiki did not make, so it was left alone."
+        raise ClaimwikiError("foreign_site", message, hint)
+    unknown = present - known
+    return sorted(unknown and unknown - _listed(site))
+
+
+def set_aside(old_site: Path, names: list[str], aside: Path) -> None:
+    """Keep copies of these files, which the next site will not have."""
+    for name in names:
+        (aside / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(old_site / name, aside / name, follow_symlinks=False)
+
+
+def replace(site: Path, new: Path, old: Path) -> None:
+    """Put `new` in the place of `site`. What was there is left in `new` or in `old`."""
+    if not site.exists():
+        new.rename(site)
+    elif not _exchange(site, new):
+        site.rename(old)
+        try:
+            new.rename(site)
+        except BaseException:
+            old.rename(site)
+            raise
+
+
+def recover(site: Path, new: Path, old: Path) -> None:
+    """Undo a `replace` that was killed between its two renames, and clear what builds left."""
+    if old.is_dir() and not site.exists():
+        old.rename(site)
+    for folder in (new, old):
+        if folder.exists():
+            shutil.rmtree(folder)
+
+
+def _exchange(one: Path, other: Path) -> bool:
+    """Swap two folders atomically, where the system can."""
+    names = os.fsencode(one), os.fsencode(other)
+    try:
+        if sys.platform == "darwin":
+            return bool(ctypes.CDLL(None).renamex_np(*names, _EXCHANGE) == 0)
+        if sys.platform == "linux":
+            here, swap = _AT_CURRENT_FOLDER, ctypes.CDLL(None).renameat2
+            return bool(swap(here, names[0], here, names[1], _EXCHANGE) == 0)
+    except AttributeError:  # An older C library.
+        pass
+    return False
+
+
+def _listed(site: Path) -> set[str]:
+    """The files that the site's own manifest names: `mkdocs build` may have made it."""
+    try:
+        files = set(json.loads((site / "manifest.json").read_bytes())["files"])
+    except (OSError, ValueError, TypeError, KeyError, RecursionError):
+        return set()
+    return files | {"manifest.json", "manifest.note"}

@@ -1,0 +1,79 @@
+"""The frame around every wiki page: MkDocs and Material render it once, and we fill its holes.
+
+What we know of either stays in this module, in `plugin` and in the theme's material/ folder.
+"""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from jinja2 import Environment
+from markupsafe import escape
+from mkdocs.commands.build import get_context
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.nav import Navigation
+
+from claimwiki.site.words import Words
+
+_HOLES = {name: f"\ue000{name}\ue000" for name in ("root", "title", "head", "main")}
+_HOLE = re.compile("\ue000(root|title|head|main)\ue000/?")
+_PARTS = re.compile(r"(<!doctype.*?<body[^>]*>).*<!--body-->(.*)<!--/body-->", re.DOTALL)
+_INLINE = re.compile(r"<(script|style)>.*?</\1>|<!--.*?-->", re.DOTALL)
+_OTHER_HOST = re.compile(r'<(?:script|link) [^>]*(?:src|href)="(?:\w+:|//)[^>]*>(?:</script>)?')
+
+
+@dataclass(frozen=True)
+class Site:
+    """What mkdocs.yml says of the site."""
+
+    name: str
+    description: str
+    url: str
+    """Ends with a slash, or is empty."""
+    home: str
+    """The path of the wiki's home page."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    pieces: tuple[str, ...]
+    """Text and the names of holes, in turn."""
+
+    @classmethod
+    def render(cls, environment: Environment, config: MkDocsConfig, nav: Navigation) -> "Frame":
+        context = get_context(nav, [], config, base_url=_HOLES["root"])
+        html = environment.get_template("frame.html").render(context, hole=_HOLES)
+        parts = _PARTS.search(html)
+        assert parts is not None
+        html = f"{parts[1]}{parts[2]}</body></html>\n".replace(' class="no-js"', "", 1)
+        html = _OTHER_HOST.sub("", _INLINE.sub("", html))
+        return cls(tuple(_HOLE.split(re.sub(r"\s*\n\s*", "\n", html))))
+
+    def fill(self, *, root: str, title: str, head: str, main: str) -> bytes:
+        """`title` is text; `head` and `main` are HTML."""
+        holes = {"root": root, "title": str(escape(title)), "head": head, "main": main}
+        pieces = list(self.pieces)
+        pieces[1::2] = [holes[name] for name in self.pieces[1::2]]
+        return "".join(pieces).encode()
+
+
+def settings_script(config: MkDocsConfig, words: Words) -> bytes:
+    """What our scripts need to know: their words, and Material's colours for light and dark."""
+    palette = config.theme.get("palette") or {}
+    options: list[Mapping[str, Any]] = [palette] if isinstance(palette, Mapping) else palette
+    colours = {
+        "dark" if option.get("scheme") == "slate" else "light": {
+            key: str(option[key]).replace(" ", "-")
+            for key in ("primary", "accent")
+            if option.get(key)
+        }
+        for option in reversed(options)
+    }
+    settings = {
+        "words": words.table["script"],
+        "colours": colours,
+        "scheme": "dark" if list(colours) == ["dark"] else None,
+    }
+    return f"window.claimwiki = {json.dumps(settings)};\n".encode()

@@ -1,0 +1,204 @@
+"""The files under pages/<page>/: the page, each revision, what each changed, and the history."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from claimwiki.record.diff import compare
+from claimwiki.record.entries import PageEntry, RevisionEntry
+from claimwiki.record.models import Link, Revision
+from claimwiki.record.notices import open_notices
+from claimwiki.site import paths
+from claimwiki.site.article import Article
+from claimwiki.site.catalog import Catalog, Summary, shelf_of
+from claimwiki.site.output import File
+from claimwiki.site.templates import Templates
+
+MAX_RELATED = 200
+
+
+class Related(NamedTuple):
+    title: str
+    path: str | None
+    """None for a page that had no revision when the link was approved."""
+    relation: str = ""
+
+
+class Links(NamedTuple):
+    shown: list[Related]
+    more: int
+
+
+class Neighbours(NamedTuple):
+    parent: Related | None
+    children: Links
+    links: Links
+    backlinks: Links
+
+
+class PageFiles:
+    """`entries` are all that the log says of the page, oldest first."""
+
+    def __init__(self, catalog: Catalog, templates: Templates, entries: list[PageEntry]) -> None:
+        self._catalog = catalog
+        self._templates = templates
+        self._entries = entries
+        self._page = entries[0].page
+        self._history = catalog.record.pages[self._page]
+        cited = sorted(catalog.cited[self._page] & catalog.sources.keys())
+        self._source_paths = {source: paths.source(source) for source in cited}
+
+    def inputs(self) -> str:
+        """All that the files depend on, beside the frame. The entries hold the revisions' hashes."""
+        catalog = self._catalog
+        pinned = [self._pinned(p, n) for e in self._history.revisions for p, n in e.links.items()]
+        parents = [self._current(parent) for parent in sorted(catalog.parents[self._page])]
+        entries = [entry.model_dump_json() for entry in self._entries]
+        return repr((entries, pinned, parents, self._neighbours_now, [*self._source_paths]))
+
+    def __call__(self) -> Iterator[File]:
+        previous = None
+        for entry in self._history.revisions:
+            revision = None
+            if entry.revision in self._history.redacted:
+                yield self._redacted(paths.revision(self._page, entry.revision), entry.revision)
+            else:
+                revision = self._catalog.record.revision(self._page, entry.revision)
+                yield from self._revision(revision, entry, previous)
+            previous = revision
+        if withdrawal := self._history.withdrawal:
+            title = self._catalog.title(self._page)
+            yield self._absent(paths.page(self._page), "withdrawn", title, withdrawal)
+        elif not self._history.is_current:
+            yield self._redacted(paths.page(self._page), self._history.latest.revision)
+        yield self._history_page()
+
+    def _revision(
+        self, revision: Revision, entry: RevisionEntry, previous: Revision | None
+    ) -> Iterator[File]:
+        history, templates = self._history, self._templates
+        article = Article(revision, open_notices(history, revision), templates)
+        shared = {
+            "revision": revision,
+            "entry": entry,
+            "history": history,
+            "body": article.html(),
+            "legend": article.legend(),
+            "noticed": article.noticed(),
+            "group": shelf_of(revision),
+            "has_diff": previous is not None,
+            "source_paths": self._source_paths,
+        }
+
+        def at(path: str, banner: str | None, neighbours: Neighbours) -> File:
+            main = {**shared, "banner": banner, "neighbours": neighbours}
+            return templates.page(path, "article.html", revision.title, main, listed=not banner)
+
+        is_current = history.is_current and entry is history.latest
+        if is_current:
+            assert self._neighbours_now is not None
+            yield at(paths.page(self._page), None, self._neighbours_now)
+        banner = "same" if is_current else "withdrawn" if history.withdrawal else "old"
+        path = paths.revision(self._page, entry.revision)
+        yield at(path, banner, self._neighbours_then(revision, entry))
+        if previous:
+            yield self._diff(previous, revision, entry)
+
+    def _diff(self, previous: Revision, revision: Revision, entry: RevisionEntry) -> File:
+        templates = self._templates
+        name = f"{templates.words.say('changes_in', n=entry.revision)} · {revision.title}"
+        values = {
+            "diff": compare(previous, revision),
+            "revision": revision,
+            "entry": entry,
+            "language": templates.lang(revision.language),
+        }
+        path = paths.diff(self._page, entry.revision)
+        return templates.page(path, "diff.html", name, values, listed=False)
+
+    def _history_page(self) -> File:
+        title = self._catalog.title(self._page)
+        values = {
+            "page": self._page,
+            "title": title,
+            "history": self._history,
+            "entries": self._entries[::-1],
+            "notes": {n: label.note for n, label in self._catalog.labels[self._page].items()},
+        }
+        name = self._templates.words.say("history_of", title=title)
+        path = paths.history(self._page)
+        return self._templates.page(path, "history.html", name, values, listed=False)
+
+    def _redacted(self, path: str, number: int) -> File:
+        cause = next(entry for entry in self._history.redactions if number in entry.revisions)
+        return self._absent(
+            path, "redacted", self._templates.words.say("revision_n", n=number), cause
+        )
+
+    def _absent(self, path: str, state: str, title: str, cause: PageEntry) -> File:
+        values = {"page": self._page, "state": state, "title": title, "cause": cause}
+        return self._templates.page(path, "absent.html", title, values, listed=False)
+
+    @cached_property
+    def _neighbours_now(self) -> Neighbours | None:
+        """The current pages around this one, if it is current."""
+        catalog = self._catalog
+        if (summary := catalog.current.get(self._page)) is None:
+            return None
+        children = catalog.children[self._page]
+        family = {summary.part_of, *(child.page for child in children)}
+        links = [
+            _related(catalog.current[link.page], _relation(link, outward=True))
+            for link in summary.links
+            if link.page in catalog.current and link.page not in family
+        ]
+        backlinks = [
+            _related(other, _relation(link, outward=False))
+            for other, link in catalog.backlinks[self._page]
+            if other.page not in family and not any(own.page == other.page for own in summary.links)
+        ]
+        return Neighbours(
+            self._current(summary.part_of),
+            _capped(map(_related, children)),
+            _capped(links),
+            _capped(sorted(backlinks)),
+        )
+
+    def _neighbours_then(self, revision: Revision, entry: RevisionEntry) -> Neighbours:
+        """A permanent address links to the revisions that its targets had at its approval."""
+        links = (
+            self._pinned(link.page, entry.links.get(link.page))._replace(
+                relation=_relation(link, outward=True)
+            )
+            for link in revision.links
+        )
+        parent = self._current(revision.part_of)
+        if revision.part_of and (number := entry.links.get(revision.part_of)):
+            parent = self._pinned(revision.part_of, number)
+        return Neighbours(parent, _capped([]), _capped(links), _capped([]))
+
+    def _pinned(self, page: str, number: int | None) -> Related:
+        if number is None:
+            return Related(page, None)
+        label = self._catalog.labels.get(page, {}).get(number)
+        return Related(label.title if label else page, paths.revision(page, number))
+
+    def _current(self, page: str | None) -> Related | None:
+        summary = self._catalog.current.get(page or "")
+        return _related(summary) if summary else None
+
+
+def _related(summary: Summary, relation: str = "") -> Related:
+    return Related(summary.title, summary.path, relation)
+
+
+def _relation(link: Link, *, outward: bool) -> str:
+    """A link's label, with an arrow that points at the other page or back from it."""
+    if not link.relation or link.direction not in ("to", "from"):
+        return link.relation
+    return f"{'→' if (link.direction == 'to') == outward else '←'} {link.relation}"
+
+
+def _capped(links: Iterable[Related]) -> Links:
+    distinct = list(dict.fromkeys(links))
+    return Links(distinct[:MAX_RELATED], max(0, len(distinct) - MAX_RELATED))

@@ -1,0 +1,149 @@
+"""The MkDocs plugin. MkDocs builds the frame and the hand-written pages; this adds the wiki."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment
+from markupsafe import escape
+from mkdocs.config import Config, config_options
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.structure.files import File, Files
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
+
+import claimwiki_theme
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.results import Progress, no_progress
+from claimwiki.site import paths
+from claimwiki.site.assembly import Assembled, assemble
+from claimwiki.site.frame import Frame, Site, settings_script
+from claimwiki.site.output import Output, stamps
+from claimwiki.site.search import Document, written_document
+from claimwiki.site.templates import Templates
+from claimwiki.site.words import Words
+
+_THEME = Path(claimwiki_theme.__file__).parent / "material"
+_SHEETS = [f"assets/claimwiki/{name}.css" for name in ("frame", "article", "lists", "map")]
+_FOLDER_LINK = re.compile(
+    r'(<a [^>]*?href=")((?![\w+.-]+:|/)[^"#?]*(?:/|(?<![^/"])\.\.?))(?=["#?])'
+)
+
+
+class PluginConfig(Config):
+    content = config_options.Type(str, default="content")
+    """The record's folder, relative to mkdocs.yml."""
+    docs_label = config_options.Optional(config_options.Type(str))
+    """What the header calls the hand-written pages."""
+
+
+class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call]
+    """`publish` sets `output` and `progress` before a build, and reads `assembled` after it."""
+
+    output: Output | None = None
+    progress: Progress = staticmethod(no_progress)
+    assembled: Assembled | None = None
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        if config.theme.name != "material":
+            raise PluginError("claimwiki needs the Material theme: set theme.name to material.")
+        root = Path(config.config_file_path).parent
+        self._content = (root / self.config.content).resolve()
+        # MkDocs refuses a docs_dir that is missing, so a wiki's mkdocs.yml names content/.
+        if Path(config.docs_dir).resolve() == self._content:
+            config.docs_dir = str(root / "docs")
+        self._words = Words(config.theme["language"])
+        self._name = config.site_name
+        self._written: list[Document] = []
+        config.site_name = escape(config.site_name)  # Material prints it as it is.
+        config.theme.dirs.insert(bool(config.theme.custom_dir), str(_THEME))
+        config.theme.static_templates -= {"sitemap.xml", paths.MISSING}
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+        has_pages = bool(files.documentation_pages())
+        for file in list(files):
+            if file.src_dir in config.theme.dirs and _is_spare(file.src_uri, has_pages):
+                files.remove(file)
+            elif paths.is_reserved(file.dest_uri) and file.inclusion.is_included():
+                raise PluginError(
+                    f"docs/{file.src_uri} would become {file.dest_uri}, where the wiki's own "
+                    "files go. Rename it."
+                )
+        script = settings_script(config, self._words)
+        files.append(File.generated(config, "assets/claimwiki/settings.js", content=script))
+        self._files = files
+        return files
+
+    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        self._nav = nav
+
+    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
+        self._written.append(written_document(page.file.dest_uri, str(page.title), html))
+        return f'<aside class="cw-outside">{self._words.say("outside")}</aside>\n{html}'
+
+    def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        taken = any(document.path == paths.HOME for document in self._written)
+        home = paths.WIKI_HOME if taken else paths.HOME
+        self._site = Site(self._name, config.site_description or "", config.site_url or "", home)
+        favicon = config.theme["favicon"]
+        env.globals["claimwiki"] = {
+            "words": self._words.table,
+            "menu": self._menu(),
+            "sheets": _SHEETS,
+            "favicon": favicon if self._is_own(favicon, config) else "assets/claimwiki/icon.svg",
+        }
+        self._environment = env
+
+    def on_post_page(self, output: str, /, **_: Any) -> str:
+        """A link to a folder leads nowhere when the site is opened from a disk."""
+        return _FOLDER_LINK.sub(lambda m: f"{m[1]}{m[2].rstrip('/')}/index.html", output)
+
+    @event_priority(-100)  # Last, so that the manifest covers what other plugins wrote.
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        output = self.output or Output(Path(config.site_dir))
+        output.adopt(path for path in stamps(output.folder) if not path.startswith(".git/"))
+        frame = Frame.render(self._environment, config, self._nav)
+        templates = Templates(self._site, frame, self._words)
+        try:
+            self.assembled = assemble(
+                self._content, templates, self._written, output, self.progress
+            )
+        except ClaimwikiError as error:
+            if self.output:
+                raise
+            raise PluginError(str(error)) from None
+        self.docs = Path(config.docs_dir)
+        if not self.docs.is_dir():
+            config.docs_dir = str(self._content)  # `mkdocs serve` cannot watch what is missing.
+
+    def on_serve(self, server: Any, /, **_: Any) -> None:
+        server.watch(str(self._content / "log"))
+
+    def _menu(self) -> list[tuple[str, str]]:
+        say = self._words.say
+        menu = [
+            (say("index"), paths.listing("index")),
+            (say("sources"), paths.listing("sources")),
+            (say("changes"), paths.CHANGES),
+            (say("verify"), paths.VERIFY),
+        ]
+        if self._site.home != paths.HOME:
+            menu.insert(0, (say("wiki"), self._site.home))
+        if self._nav.pages:
+            menu.append((self.config.docs_label or say("notes"), self._nav.pages[0].file.dest_uri))
+        return menu
+
+    def _is_own(self, path: str, config: MkDocsConfig) -> bool:
+        file = self._files.get_file_from_path(path)
+        return file is not None and file.src_dir in (config.docs_dir, config.theme.custom_dir)
+
+
+def _is_spare(path: str, has_pages: bool) -> bool:
+    """Material's search and source maps are never used; its script, only on hand-written pages."""
+    if path.startswith("assets/javascripts/bundle.") and path.endswith(".js"):
+        return not has_pages
+    return path.endswith((".map", "sitemap.xml")) or path.startswith(
+        ("assets/javascripts/lunr/", "assets/javascripts/workers/")
+    )
