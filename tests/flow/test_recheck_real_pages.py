@@ -101,10 +101,8 @@ def test_edits_are_flagged_when_they_alter_a_quote_and_only_then(wiki):
     chance = random.Random(9)
     tally = Counter()
     for name in needs.debian_docs():
-        pages = sorted(
-            corpus.real_pages(name, least=8000, most=16000), key=lambda p: p.stat().st_size
-        )
-        chosen = pages[:3] if name == "debian-zh" else chance.sample(pages, PAGES_PER_SET)
+        pages = sorted(corpus.real_pages(name, least=10_000), key=lambda p: p.stat().st_size)
+        chosen = pages[:3] if name == "debian-zh" else chance.sample(pages[:60], PAGES_PER_SET)
         for path in chosen:
             if not (case := prepared(wiki, path, chance)):
                 continue

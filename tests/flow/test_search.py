@@ -87,7 +87,7 @@ def test_stale_and_withdrawn_pages_are_counted_but_left_out(cli, filled):
     assert pages(cli, "kettle", "--include-withdrawn") == ["stoves"]
 
 
-@pytest.mark.parametrize("pattern", ["*.seg", "*.toc", "stamp"])
+@pytest.mark.parametrize("pattern", ["*.pst", "*.toc", "stamp"])
 def test_a_damaged_index_is_made_again(cli, wiki, filled, pattern):
     assert not (wiki.private / "search").exists()
     assert pages(cli, "gas") == ["stoves"]

@@ -75,14 +75,6 @@ class _Group(click.Group):
 
 
 class _Command(click.Command):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        as_json = "--json" in args
-        try:
-            return super().parse_args(ctx, args)
-        except click.UsageError as error:
-            _report_usage(error, ctx, as_json)
-            raise
-
     def invoke(self, ctx: click.Context) -> None:
         assert self.callback is not None
         params = dict(ctx.params)
@@ -92,7 +84,6 @@ class _Command(click.Command):
             self.callback(session, **params)
         except click.UsageError as error:
             error.ctx = ctx
-            _report_usage(error, ctx, session.as_json)
             raise
         except (KeyboardInterrupt, click.Abort):
             hint = "Finished work is kept. Run the command again to go on."
@@ -113,7 +104,7 @@ def _explained(error: ClaimwikiError | OSError | sqlite3.DatabaseError) -> Claim
     return from_os_error(error) if isinstance(error, OSError) else from_database_error(error)
 
 
-def _report_usage(error: click.UsageError, ctx: click.Context, as_json: bool) -> None:
-    if as_json:
-        hint = f"See `{ctx.command_path} --help`."
-        Session(None, as_json=True).refuse(ClaimwikiError("usage", error.format_message(), hint))
+def report_usage(error: click.UsageError) -> None:
+    """Print wrong usage as JSON. click then says it in words, and exits with status 2."""
+    hint = f"See `{error.ctx.command_path if error.ctx else 'claimwiki'} --help`."
+    Session(None, as_json=True).refuse(ClaimwikiError("usage", error.format_message(), hint))

@@ -7,7 +7,7 @@ import click
 
 from claimwiki.base.files import read_model
 from claimwiki.base.results import listing
-from claimwiki.base.text import MAX_NAME, checked, count, shorten
+from claimwiki.base.text import count, shorten
 from claimwiki.cli.command import command
 from claimwiki.cli.selection import selection_options
 from claimwiki.cli.session import Session, styled, table
@@ -15,11 +15,9 @@ from claimwiki.drafting import hosted
 from claimwiki.drafting.drafts import SHORT_HASH, Draft
 from claimwiki.drafting.keyless.drafter import draft_all
 from claimwiki.drafting.keyless.report import DraftReport
-from claimwiki.drafting.pages import HostPage
+from claimwiki.drafting.pages import PAGE_SHAPE, HostPage
 from claimwiki.library.models import Selection
 from claimwiki.record.models import Origin
-
-_PAGE_SHAPE = 'A page is {"page": ID, "title": ..., "sections": [{"heading": ..., "text": ...}]}.'
 
 
 @command("draft", example="claimwiki draft --card Ferry\nclaimwiki draft --from page.json")
@@ -35,8 +33,8 @@ def draft(
         raise click.UsageError("Give only one of --from, --stale and the filters.")
     if page_file is not None:
         wiki = session.wiki
-        origin = Origin(method="host", by=by and checked(by, "name", MAX_NAME))
-        page = read_model(Path(page_file), HostPage, _PAGE_SHAPE)
+        origin = Origin(method="host", by=by)
+        page = read_model(Path(page_file), HostPage, PAGE_SHAPE)
         made = listing([hosted.draft_host_page(wiki, page, origin)])
         session.show(made, _draft_lines(made.items))
     elif stale:

@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import io
+import os
 import sys
 from typing import NamedTuple
 
@@ -84,6 +85,20 @@ class Commands(click.Group):
                 importlib.import_module(f"claimwiki.cli.{module}")
         return assemble(cmd_name, entry.summary)
 
+    def invoke(self, ctx: click.Context) -> object:
+        words = list(ctx.args)
+        try:
+            for word in words:
+                if word != word.encode(errors="replace").decode():
+                    raise click.UsageError(f"The argument {word!a} is not valid UTF-8.", ctx)
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            if "--json" in words:
+                from claimwiki.cli.command import report_usage
+
+                report_usage(error)
+            raise
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, ENTRIES))
         for stage, entries in STAGES.items():
@@ -104,6 +119,10 @@ def cli(wiki: str | None) -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
+        # Under a bare C locale, Chinese arguments and file names would arrive as stray bytes.
+        os.environ["PYTHONUTF8"] = "1"
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

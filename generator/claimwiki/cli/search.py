@@ -28,18 +28,20 @@ def search(
 
     A query may have "phrases", OR, NOT, brackets, title:, claim:, quote: and source:.
     """
-    found = searching.search(
-        session.wiki,
-        " ".join(words),
-        include_stale=include_stale,
-        include_withdrawn=include_withdrawn,
-        limit=limit,
-        offset=offset,
-    )
+    with session.progress("Indexing") as progress:
+        found = searching.search(
+            session.wiki,
+            " ".join(words),
+            include_stale=include_stale,
+            include_withdrawn=include_withdrawn,
+            limit=limit,
+            offset=offset,
+            progress=progress,
+        )
     session.show(found, _lines(found))
 
 
-def _lines(found: searching.Results) -> Iterator[str]:
+def _lines(found: searching.SearchResults) -> Iterator[str]:
     for hit in found.items:
         yield styled(f"{hit.title}  ({hit.page}) {state_words(hit)}".rstrip(), bold=True)
         excerpt = hit.excerpt

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from claimwiki.base.text import MAX_NAME, checked
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import sources
 from claimwiki.drafting import builder, drafts, pages, prose, topics
@@ -16,6 +17,7 @@ from claimwiki.research.adoption import adopt
 def draft_host_page(wiki: Wiki, page: HostPage, origin: Origin) -> Draft:
     """Make `page` the pending draft of its id. Raises what `builder.assemble` raises."""
     adopt(wiki)
+    origin = origin.model_copy(update={"by": origin.by and checked(origin.by, "name", MAX_NAME)})
     topic = topics.topic_of_card(wiki, page.collection, page.card) if page.card else None
     page_id = page.page or (topic.page if topic else pages.id_for_title(wiki, page.title))
     earlier = _earlier(wiki, pages.checked_id(page_id))

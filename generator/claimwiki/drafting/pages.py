@@ -14,6 +14,8 @@ from claimwiki.drafting import drafts
 from claimwiki.record import reader
 from claimwiki.record.models import PAGE_ID, Link
 
+PAGE_SHAPE = 'A page is {"page": ID, "title": ..., "sections": [{"heading": ..., "text": ...}]}.'
+
 
 class HostSection(Model):
     heading: str = Field("", description="Empty for the lead.")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from claimwiki.base import text
 from claimwiki.base.ids import sha256
-from claimwiki.base.results import Listing
+from claimwiki.base.results import Listing, Progress, no_progress
 from claimwiki.base.wiki import Wiki
 from claimwiki.flow import pages
 from claimwiki.flow.pages import PageSummary
@@ -29,7 +29,7 @@ class Hit(PageSummary):
     sources: list[SourceEntry]
 
 
-class Results(Listing[Hit]):
+class SearchResults(Listing[Hit]):
     left_out: dict[State, int]
     """How many stale and withdrawn pages also match, but were not asked for."""
 
@@ -42,18 +42,19 @@ def search(
     include_withdrawn: bool = False,
     limit: int | None = None,
     offset: int = 0,
-) -> Results:
+    progress: Progress = no_progress,
+) -> SearchResults:
     """Search the last revision of each page. Raises `invalid_text` for an empty or long query."""
     shown: dict[State, bool] = {"stale": include_stale, "withdrawn": include_withdrawn}
     matches = search_index.search(
         wiki,
         text.checked(query, "query", MAX_QUERY),
         as_of=_as_of(wiki),
-        entries=lambda: _entries(wiki),
+        entries=lambda: _entries(wiki, progress),
         without=[state for state, wanted in shown.items() if not wanted],
         part=slice(offset, offset + (DEFAULT_LIMIT if limit is None else limit)),
     )
-    return Results(
+    return SearchResults(
         total=matches.total,
         items=[_hit(wiki, label, score, matches.terms) for label, score in matches.ranked],
         left_out=dict.fromkeys(shown, 0) | matches.left_out,
@@ -66,8 +67,10 @@ def _as_of(wiki: Wiki) -> str:
     return sha256((wiki.content / layout.CHECKPOINT).read_bytes() + repr(versions).encode())
 
 
-def _entries(wiki: Wiki) -> Iterator[search_index.Entry]:
-    for summary, revision in pages.survey(wiki, reader.Record(wiki.content)):
+def _entries(wiki: Wiki, progress: Progress) -> Iterator[search_index.Entry]:
+    record = reader.Record(wiki.content)
+    for done, (summary, revision) in enumerate(pages.survey(wiki, record)):
+        progress(done, len(record.pages))
         state: State = "withdrawn" if summary.withdrawn else "stale" if summary.stale else "current"
         yield search_index.Entry(revision, state, summary.model_dump_json())
 

@@ -102,7 +102,8 @@ def _current(
     if is_behind:
         with opened.reader() as reader:
             held = {stored["page"]: stored["label"] for stored in reader.all_stored_fields()}
-        with opened.writer(limitmb=256) as writer:
+        # A compound segment is copied into memory whole each time that it is opened.
+        with opened.writer(limitmb=256, compound=False) as writer:
             for entry in entries():
                 page = entry.revision.page
                 if (label := held.pop(page, None)) == entry.label:

@@ -19,7 +19,7 @@ FIELDS = ("title", "text", "claim", "quote", "source")
 MAX_WORD = 64
 
 _RUN = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+(?:\+\+|#(?!\w))?")
-_CHINESE = re.compile(f"[{CJK}]{{4,}}")
+_CHINESE = re.compile(f"[{CJK}]{{3,}}")
 
 
 @lru_cache(maxsize=50_000)

@@ -1,0 +1,20 @@
+"""Every command of the command line."""
+
+import click
+
+from claimwiki.cli.main import cli
+
+
+def every_command():
+    """Each runnable command, by the words that name it."""
+    found = {}
+    context = click.Context(cli)
+    for name in cli.list_commands(context):
+        command = cli.get_command(context, name)
+        if not isinstance(command, click.Group):
+            found[name] = command
+            continue
+        if command.bare:
+            found[name] = command.bare
+        found |= {f"{name} {child}": sub for child, sub in command.commands.items()}
+    return found
