@@ -40,6 +40,8 @@ def codes(claim, *quotes):
         ("March 2020", "5/3/2020"),
         ("2020", "March 5, 2020"),
         ("the 1990s", "1994"),
+        ("the 16th century", "1570"),
+        ("June 2018", "30 JUN 2018"),
         ("2018–19", "2018 and 2019"),
         ("Lovelace", "Ada Lovelace"),
         ("Ada Lovelace", "Lovelace"),
@@ -84,6 +86,10 @@ def test_another_way_to_write_it_is_no_warning(claimed, quoted):
         ("March 6, 2020", "2020-03-05", "date"),
         ("April 2020", "March 2020 and April 2021", "date"),
         ("5 March 2020", "March 2020", "date"),
+        ("the 15th century", "1570", "number"),
+        ("the first lid", "a lid", "overstated"),
+        ("No Exit", "a prize", "name"),
+        ("Seven Samurai", "a prize", "name"),
         ("the 1980s", "1994", "date"),
         ("Monday", "Tuesday", "date"),
         ("Paris", "Lyon", "name"),
@@ -148,6 +154,8 @@ def test_chinese(claimed, quoted, expected):
         ("Cats don’t bark.", "Most cats do not bark.", []),
         ("Cats bark.", "It is not true that cats bark.", ["negation"]),
         ("Tea causes headaches.", "Tea may cause headaches.", ["overstated"]),
+        ("Tea stains cups.", "It cools as best it could. Tea stains cups.", []),
+        ("水壶在2008-12上市。", "这款水壶在2008-12上市，很受欢迎。", []),
         ("Tea can cause headaches.", "Tea may cause headaches.", []),
         ("Lyon is the capital city.", "Paris is the capital city.", ["name"]),
         ("Users boil fresh water.", "People boil fresh water.", []),
@@ -217,3 +225,9 @@ def test_a_price_is_found_exactly_when_it_is_equal(claimed, quoted):
 
 def test_very_long_numbers_are_read():
     assert codes("It is " + "9" * 5000, "It is " + "8" * 5000 + "万" * 500) == ["number"]
+
+
+def test_another_name_in_its_place_is_worse_than_none():
+    claim = "The prize went to Lovelace."
+    unnamed, rival = assess([(claim, [f"The prize went to {who}."]) for who in ("her", "Babbage")])
+    assert unnamed.score > rival.score

@@ -42,6 +42,7 @@ def test_labels_give_an_auc_over_the_whole_file_and_move_no_score(tmp_path):
     [
         ([], "invalid_file", "no pairs"),
         ([RIGHT, {"claim": "It boils."}], "invalid_file", "Line 3"),
+        ([RIGHT | {"claim": "tea " * 600}], "invalid_file", "2000"),
         ([RIGHT | {"label": "true"}], "invalid_file", "label"),
         ([RIGHT | {"evidence": "tea " * 20_000}], "too_large", "50,000"),
     ],

@@ -36,7 +36,7 @@ def example(session: Session, folder: Path) -> None:
 @click.argument("name", required=False)
 @click.option("-o", "--output", type=PATH, metavar="DIR", help="Write NAME.schema.json files here.")
 def schema(session: Session, name: str | None, output: Path | None) -> None:
-    """Print the JSON Schema of a file that `evaluate` reads, or list the files."""
+    """Print a file's JSON Schema, or list the files that have one."""
     from claimwiki.evaluation import schemas
 
     names = [name.removesuffix(".json")] if name else list(schemas.MODELS)
@@ -63,9 +63,9 @@ def schema(session: Session, name: str | None, output: Path | None) -> None:
 def support(
     session: Session, file: Path, entailment: bool | None, limit: int | None, offset: int
 ) -> None:
-    """Score how well evidence supports each claim in a JSON Lines FILE.
+    """Score how well its quotes support each claim in FILE.
 
-    A line has `claim`, `evidence` and, if known, `label`: supported or unsupported.
+    Each line is JSON, with `claim`, `evidence` and, if known, `label`: supported or unsupported.
     """
     from claimwiki.drafting.support.settings import SupportSettings
     from claimwiki.evaluation.support import score
@@ -166,7 +166,7 @@ def submit(session: Session, folder: Path, report: Path | None, **facts: Any) ->
 @command("evaluate quality", example="claimwiki evaluate quality study")
 @folder_argument
 def quality(session: Session, folder: Path) -> None:
-    """Score correctness, citations, cost and time from FOLDER's tasks, runs and judgments."""
+    """Score the answers, citations, cost and time of FOLDER's runs."""
     from claimwiki.evaluation.quality import score
 
     result = score(folder)

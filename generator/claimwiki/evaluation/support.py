@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ConfigDict, ValidationError
+from pydantic import ConfigDict, Field, ValidationError
 
 from claimwiki.base.errors import ClaimwikiError, describe_invalid
 from claimwiki.base.files import decode_saved, read_input
@@ -13,6 +13,7 @@ from claimwiki.drafting.support.settings import SupportSettings
 from claimwiki.evaluation.files import Part, Text
 from claimwiki.evaluation.folder import MAX_FILE
 from claimwiki.evaluation.uncertainty import auc_interval, roc_auc
+from claimwiki.research.claims import MAX_TEXT
 
 MAX_PAIR = 50_000
 """Characters in one line."""
@@ -25,7 +26,7 @@ class SupportPair(Part):
 
     model_config = ConfigDict(extra="ignore")
 
-    claim: Text
+    claim: Text = Field(max_length=MAX_TEXT)
     """The claim's text."""
     evidence: str | list[str]
     """Its quote, or its quotes."""

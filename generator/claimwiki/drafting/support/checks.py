@@ -38,6 +38,7 @@ _WORDS, _WORD_PAIRS, _FIGURES_FOUND = 2.0, 1.0, 1.0
 _FIGURE_CODES: set[Code] = {"number", "unit", "date"}
 _FIGURE_PENALTY = 1.5
 _PENALTIES: dict[Code, float] = {"negation": 1.5, "overstated": 0.75, "name": 0.25}
+_RIVAL_NAME_PENALTY = 0.5
 _MODEL_SHARE = 1 / 3
 
 
@@ -127,7 +128,7 @@ def _compare(claim_text: str, quotes: Sequence[str]) -> Assessment:
     if shared.words < LOW_OVERLAP:
         message = f"Only {shared.words:.0%} of the claim's main words are in its quotes."
         found.append(SupportWarning(code="low_overlap", message=message))
-    score = _score(claim, shared, {warning.code for warning in found})
+    score = _score(claim, quoted, shared, {warning.code for warning in found})
     return Assessment(score=score, warnings=list(dict.fromkeys(found)))
 
 
@@ -139,12 +140,15 @@ def _differ_in_language(claim: str, quoted: str) -> bool:
     return bool(quoted) and has_cjk(claim) != has_cjk(quoted)
 
 
-def _score(claim: _Reading, shared: Overlap, codes: set[Code]) -> float:
+def _score(claim: _Reading, quoted: _Reading, shared: Overlap, codes: set[Code]) -> float:
     odds = _START + _WORDS * shared.weighted + _WORD_PAIRS * shared.pairs
     if codes & _FIGURE_CODES:
         odds -= _FIGURE_PENALTY
     elif claim.dates or any(quantity.is_firm for quantity in claim.quantities):
         odds += _FIGURES_FOUND
+    # A missing name is often the "she" of the quote. It is worse when another stands there.
+    if "name" in codes and missing_names(quoted.words, claim.text):
+        odds -= _RIVAL_NAME_PENALTY
     odds -= sum(penalty for code, penalty in _PENALTIES.items() if code in codes)
     return _logistic(odds)
 
@@ -182,6 +186,8 @@ def _quantity_warning(
 def _has_unit(unit: str, numbers: list[Quantity], quoted: str) -> bool:
     """A bare number may take its unit from elsewhere: `5 to 10 kg`, or the head of a table."""
     given = {number.unit for number in numbers}
+    if unit == "century" and any(number.year for number in numbers):
+        return True
     return unit in given or (None in given and units.mentions(quoted, unit))
 
 

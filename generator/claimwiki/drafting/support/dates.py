@@ -7,9 +7,10 @@ from claimwiki.drafting.support.numerals import CHINESE_DIGIT, value_of
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _FULL_NAME = "January|February|April|June|July|September|October|November|December"
+_SHORT_NAME = "Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec"
 _NAME = (
     rf"(?P<month>(?ai:{_FULL_NAME}|August)|March|MARCH|May|MAY"
-    r"|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b\.?"
+    rf"|{_SHORT_NAME}|{_SHORT_NAME.upper()})\b\.?"
 )
 _DAY = r"(?P<day>[12][0-9]|3[01]|0?[1-9])(?:st|nd|rd|th)?(?![0-9A-Za-z]|[.,][0-9]{1,3}\b)"
 _YEAR = r"(?P<year>[12][0-9]{3})(?![0-9])"

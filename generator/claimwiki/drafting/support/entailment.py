@@ -55,6 +55,8 @@ def _windows(tokenizer: Any, text: str, size: int) -> list[str]:
 
 @cache
 def _load(model: str) -> tuple[Any, Any, int]:
+    if model.startswith(("~", ".")) or Path(model).is_absolute():
+        model = _folder(model)
     try:
         try:
             tokenizer, network = _from_hub(model, local_files_only=True)
@@ -77,21 +79,28 @@ def _load(model: str) -> tuple[Any, Any, int]:
     return tokenizer, network.eval(), labels["entailment"]
 
 
+def _folder(name: str) -> str:
+    folder = Path(name).expanduser()
+    if not (folder / "config.json").is_file():
+        hint = "Set support.model to a folder that has config.json and model.safetensors."
+        raise ClaimwikiError("model_unavailable", f"There is no model in {folder}.", hint)
+    return str(folder)
+
+
 def _from_hub(model: str, *, local_files_only: bool) -> tuple[Any, Any]:
     """Weights as safetensors and no code from the repository: a model is data."""
     import torch
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-    place = str(Path(model).expanduser()) if model.startswith("~") else model
     options = {
         "revision": DEFAULT_REVISION if model == DEFAULT_MODEL else "main",
         "local_files_only": local_files_only,
         "trust_remote_code": False,
     }
     network = AutoModelForSequenceClassification.from_pretrained(
-        place, dtype=torch.float32, use_safetensors=True, **options
+        model, dtype=torch.float32, use_safetensors=True, **options
     )
-    return AutoTokenizer.from_pretrained(place, **options), network
+    return AutoTokenizer.from_pretrained(model, **options), network
 
 
 @contextmanager

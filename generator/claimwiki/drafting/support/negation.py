@@ -6,6 +6,7 @@ from typing import NamedTuple
 from claimwiki.drafting.support.words import content_terms
 
 _NEGATOR = re.compile(
+    r"(?!(?<=.)(?-i:N[a-z]+ [A-Z]))"  # Not in a title, such as "No Exit".
     r"\b(?:not(?! (?:only|just)\b)|no(?! (?:more|less|fewer|later|matter)\b|\. ?~)|never|cannot"
     r"|none|nobody|nothing|nowhere|neither|nor|without|[a-z]+n't)\b"
     r"|[不没沒](?![仅但过断少久同错管论然到足]|超过)有?|[无無](?![论线数])法?|未(?![来知])|并非|勿|禁止",

@@ -50,7 +50,7 @@ class Quantity(NamedTuple):
     bound: Bound | None = None
     is_decade: bool = False
     is_firm: bool = True
-    """False for what is as often a plain word: `one of`, `at first`, `一些`, `十分`."""
+    """False for what is as often a plain word: `one of`, `Seven Samurai`, `一些`, `十分`."""
 
     @property
     def year(self) -> int | None:
@@ -66,7 +66,8 @@ def take_quantities(text: str) -> tuple[list[Quantity], str]:
         quantities.append(_quantity(match))
         return " ~ " if quantities[-1].is_firm else match[0]
 
-    return quantities, _QUANTITY.sub(take, _YEAR_RANGE.sub(_spell_out_years, text))
+    rest = _QUANTITY.sub(take, _YEAR_RANGE.sub(_spell_out_years, text))
+    return list(dict.fromkeys(quantities)), rest
 
 
 def gives(quoted: Quantity, claimed: Quantity) -> bool:
@@ -75,6 +76,8 @@ def gives(quoted: Quantity, claimed: Quantity) -> bool:
         return f"{quoted.value}.".startswith(f"{claimed.value}.")
     if {quoted.bound, claimed.bound} == {"over", "under"}:
         return False
+    if claimed.unit == "century" and quoted.year:
+        return claimed.value == (quoted.year + 99) // 100
     excess = quoted.value - claimed.value
     if claimed.is_decade:
         return 0 <= excess < 10
@@ -86,7 +89,7 @@ def gives(quoted: Quantity, claimed: Quantity) -> bool:
 
 def _spell_out_years(match: re.Match[str]) -> str:
     century, first, last = match.groups()
-    return f"{century}{first} to {century}{last}" if last > first else match[0]
+    return f"{century}{first}–{century}{last}" if last > first else match[0]
 
 
 def _quantity(match: re.Match[str]) -> Quantity:
@@ -104,13 +107,15 @@ def _quantity(match: re.Match[str]) -> Quantity:
         unit=unit_of(spelling) if spelling else None,
         bound=next((name for name, words in _BOUNDS.items() if words.search(before)), None),
         is_decade=bool(match["decade"]),
-        is_firm=bool(spelling) or _is_firm(number, before, match.string[match.end() :][:1]),
+        is_firm=bool(spelling)
+        or _is_firm(number, before, match.string[match.end() : match.end() + 2]),
     )
 
 
 def _is_firm(number: str, before: str, after: str) -> bool:
     if number[0].isascii():
-        return number.lower() not in ("one", "first", "second")
+        in_title = number.istitle() and after.strip().isupper()
+        return not in_title and number.lower() not in ("one", "first", "second")
     if before.endswith("第"):
         return True
     if _MEASURE_WORD.match(after):

@@ -20,8 +20,8 @@ _ABSOLUTES = [
     ),
     (r"\b[Nn]ever\b|从[不未没]|永[不远]", r"\b(?:not|no|cannot)\b|n't|[不没未无]"),
     (
-        r"(?<!\b[Aa]t )\bfirst\b|首[次个位]",
-        r"\b(?:1st|debut|inaugural|earliest|original\w*)\b|第一|最早",
+        r"(?<=\b[Tt]he )first(?= )|首[次个位]",
+        r"\b(?:first|1st|debut|inaugural|earliest|original\w*)\b|第一|最早",
     ),
     (
         rf"(?<!\b[Aa]t )\b(?:most|least|best|worst|(?!{_NOT_SUPERLATIVE})[a-z]{{3,}}est)\b"
@@ -50,7 +50,8 @@ def dropped_hedge(claim: str, quoted: str) -> str | None:
         return None
     claimed, said = set(content_terms(claim)), content_terms(quoted)
     for hedge in _HEDGE.finditer(quoted):
-        following = content_terms(quoted[hedge.end() : hedge.end() + 40])[:1]
+        clause = re.split("[.,;。，；]", quoted[hedge.end() : hedge.end() + 40])[0]
+        following = content_terms(clause)[:1]
         if following and following[0] in claimed and said.count(following[0]) == 1:
             return hedge[0]
     return None

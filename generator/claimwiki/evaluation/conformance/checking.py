@@ -57,8 +57,8 @@ def check_investigation(
     now = progress.snapshot(wiki, research)
     name = now.investigation.research
     folder = reports.folder(wiki, name)
-    if not (folder / CONTEXT).exists() and now.state == "active":
-        hint = f"Run `claimwiki research finish {name}` first."
+    if not (folder / CONTEXT).exists() and now.state in ("active", "cancelled"):
+        hint = f"Run `claimwiki research finish {name}` or `research report {name}` first."
         raise ClaimwikiError("no_report", f"{name} has written no report yet.", hint)
     texts = [archive.text_folder(wiki), wiki.content / "sources", *([sources] if sources else [])]
     return _check(folder, texts, strict=True, live=(wiki, now))
