@@ -31,6 +31,7 @@ def cut_off(monkeypatch, address):
     """Point every service that has a default address at `address` instead."""
     for name in HOSTED:
         monkeypatch.setenv(f"CLAIMWIKI_SERVICES_{name.upper()}_URL", address)
+    monkeypatch.setenv("CLAIMWIKI_FETCH_WAYBACK_URL", address)
 
 
 @dataclass
