@@ -2,12 +2,16 @@
 
 from claimwiki.base.ids import sha256, short_id
 from claimwiki.base.wiki import Wiki
-from claimwiki.record import reader, writer
-from claimwiki.record.entries import Approver
+from claimwiki.record import custody, reader, removal, writer
+from claimwiki.record.entries import Approver, Notice
 from claimwiki.record.models import (
     Claim,
+    Conflict,
     Evidence,
+    ItemList,
     Link,
+    Mark,
+    Observation,
     Origin,
     Paragraph,
     Revision,
@@ -15,6 +19,8 @@ from claimwiki.record.models import (
     SourceEntry,
     SourceReview,
     Span,
+    Table,
+    Unread,
 )
 
 TESTER = Approver(by="tester", kind="human", bulk=False)
@@ -127,3 +133,54 @@ def fill(wiki, pages, *, revisions=1, claims=12):
         if len(drafts) >= 500 or index == pages - 1:
             writer.append_revisions(wiki, drafts, BULK)
             drafts = []
+
+
+def varied(wiki):
+    """Fill a wiki with every kind of block and of log entry, and share one source's text.
+
+    `kettles` has two revisions, a conflict, an observation and a notice; `stoves` is in Chinese;
+    `pans` is withdrawn; revision 1 of `secrets` is redacted; and the key was rotated once.
+    """
+    add(wiki, "stoves", ["炉子烧开一升水需要四分钟。"], title="炉子", language="zh")
+    first = _disputed(revision("kettles", [*SENTENCES, "The small kettle costs $12."]))
+    approve(wiki, first)
+    add(wiki, "pans", ["A pan has no spout."])
+    custody.rotate(wiki)
+    add(wiki, "secrets", ["The door code is 4711."])
+    removal.redact(wiki, "secrets", "It held a code.", "tester")
+    removal.withdraw(wiki, "pans", "Out of date.", "tester")
+    claim = first.claims[0]
+    gone = {"code": "source_gone", "claim": claim.id, "source": claim.evidence[0].source}
+    writer.append_notices(wiki, [Notice(page="kettles", revision=1, detail="HTTP 404", **gone)])
+    writer.append_heartbeat(wiki)
+    texts = [claim.text for claim in first.claims]
+    approve(wiki, _disputed(revision("kettles", texts, after=first, links=["stoves", "lids"])))
+    keep_texts(wiki.content / "sources", revision(sentences=SENTENCES[:1]))
+
+
+def _disputed(made):
+    """`made`, whose first and third claims disagree, laid out in every kind of block."""
+    one, two, three = (Span(text=claim.text, claims=[claim.id]) for claim in made.claims)
+    styled = one.model_copy(update={"marks": [Mark(style="strong", start=4, end=9)]})
+    blocks = [
+        Paragraph(spans=[styled, Span(text="Prices vary.")]),
+        ItemList(items=[[two]]),
+        Table(header=[[Span(text="Shop")]], rows=[[[three]]]),
+        Paragraph(type="code", spans=[two]),
+    ]
+    seen = Observation(
+        id="o1",
+        claim=made.claims[0].id,
+        stance="contradicts",
+        url="https://forum.example/1",
+        excerpt="Mine was $15.",
+        by="tester",
+        observed="2026-01-02T03:04:05Z",
+    )
+    changes = {
+        "sections": [Section(heading="Price", blocks=blocks)],
+        "conflicts": [Conflict(id="x1", claims=[*one.claims, *three.claims], note="Two prices")],
+        "observations": [seen],
+        "unread": [Unread(url="https://gone.example/", status="gone", reason="HTTP 404")],
+    }
+    return made.model_copy(update=changes)

@@ -14,7 +14,7 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -103,7 +103,7 @@ class _Run:
         names = {path.name for path in root.iterdir()}
         if not names.isdisjoint((*_SITE_SIGNS, "log")):
             self._tree(files.from_folder(root))
-        elif (root / "content" / "log").is_dir():
+        elif (root / "content" / "log").is_dir() and "pages" not in names:
             self._wiki(root)
         else:
             raise Fault("holds no site, record, wiki or bundle")
@@ -235,5 +235,6 @@ def _save(path: Path, checkpoint: bytes, report: Report, *, compared: bool) -> N
             os.fsync(file.fileno())
         scratch.replace(path)
     except OSError as error:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
         report.fail("log_continuity", str(path), f"cannot be written: {error.strerror}")

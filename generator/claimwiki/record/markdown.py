@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from claimwiki.base.text import has_cjk, one_line
 from claimwiki.base.urls import is_web
-from claimwiki.record.models import Block, Claim, ItemList, Revision, SourceEntry, Span, Table
+from claimwiki.record.models import Block, Claim, ItemList, Link, Revision, SourceEntry, Span, Table
 
 # Not every renderer takes a backslash before these, but all take an entity.
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "~": "&#126;"}
@@ -45,9 +45,7 @@ class _Page:
             yield from filter(None, map(self._block, section.blocks))
         yield from _listed("Conflicts", self._conflicts())
         yield from _listed("Observations (not archived, and not support)", self._observations())
-        yield from _listed(
-            "Linked pages", (f"`{link.page}` {escape(link.relation)}" for link in page.links)
-        )
+        yield from _listed("Linked pages", (_linked(page.page, link) for link in page.links))
         yield from _listed("Sources cited", (_source(s) for s in page.sources if s.cited))
         yield from _listed("Read but not cited", (_source(s) for s in page.sources if not s.cited))
         yield from _listed(
@@ -115,6 +113,13 @@ def _listed(heading: str, lines: Iterable[str]) -> Iterator[str]:
     if body := "\n".join(f"- {line.rstrip()}" for line in lines):
         yield f"## {heading}"
         yield body
+
+
+def _linked(page: str, link: Link) -> str:
+    """The link as a sentence, whose subject is the page that its arrow leaves."""
+    start, end = (link.page, page) if link.direction == "from" else (page, link.page)
+    relation = escape(link.relation) or ("links to" if link.direction in ("to", "from") else "and")
+    return f"`{start}` {relation} `{end}`" + (" (both ways)" if link.direction == "both" else "")
 
 
 def _source(source: SourceEntry) -> str:

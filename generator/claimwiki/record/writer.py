@@ -1,7 +1,6 @@
 """Adding to the record. A write goes files, entries, checkpoint, each synced, under one lock."""
 
 import os
-import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -34,6 +33,8 @@ from claimwiki_verify.files import is_litter
 from claimwiki_verify.merkle import Frontier
 
 _NEW_LOG = ".log.new"
+_SCRATCH = f".{'[0-9a-f]' * 16}.tmp"
+"""What `write_atomic` leaves if it is killed."""
 
 
 def create(wiki: Wiki) -> str:
@@ -45,7 +46,8 @@ def create(wiki: Wiki) -> str:
         keys.install(wiki, signer)
         write_atomic(wiki.content / ".gitattributes", formats.GITATTRIBUTES)
         new = wiki.content / _NEW_LOG
-        shutil.rmtree(new, ignore_errors=True)
+        for leftover in [*wiki.content.glob(_SCRATCH), *new.glob(_SCRATCH)]:
+            leftover.unlink()
         write_atomic(new / "key", f"{signer.key}\n".encode())
         write_atomic(new / "entries.jsonl", b"")
         write_atomic(new / "checkpoint", signer.checkpoint(Frontier()))
@@ -59,8 +61,8 @@ def refuse_occupied(wiki: Wiki) -> None:
     if (wiki.content / "log").exists():
         hint = "Use it as it is, or name another folder."
         raise ClaimwikiError("wiki_exists", f"{wiki.root} is already a wiki.", hint)
-    names = [path.name for path in wiki.content.iterdir()] if wiki.content.exists() else []
-    if any(not (is_litter(name) or name == _NEW_LOG or name.endswith(".tmp")) for name in names):
+    held = wiki.content.iterdir() if wiki.content.exists() else ()
+    if any(not (is_litter(p.name) or p.name == _NEW_LOG or p.match(_SCRATCH)) for p in held):
         message = f"{wiki.content} already holds other files, and a wiki keeps its record there."
         raise ClaimwikiError("folder_in_use", message, "Name an empty folder for the wiki.")
 
