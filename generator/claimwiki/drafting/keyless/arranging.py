@@ -1,19 +1,26 @@
 """Ordering a page's claims under a lead and headings."""
 
 import math
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import partial
+from itertools import combinations, groupby, product
 
-from claimwiki.drafting.keyless import headings, titles, words
+from claimwiki.drafting.keyless import choosing, headings, titles, words
 from claimwiki.drafting.keyless.choosing import Choice
 from claimwiki.drafting.keyless.comparing import Point
 from claimwiki.drafting.keyless.documents import Document
+from claimwiki.drafting.keyless.judging import Grade
 
-MAX_SECTIONS = 8
+MAX_SECTIONS = 10
+LEAD = 3
+ALIKE = 0.2
 ONLY_A_LEAD = 4
 """So few claims need no headings."""
+
+_IS_A = re.compile(r"^[^,]{1,60} (?:is|are|was) an? |^[^，]{1,20}是[^，]{0,12}一[种个款座门]")
 
 Groups = dict[str, list[Point]]
 
@@ -29,48 +36,76 @@ class Part:
 def arrange(choice: Choice, documents: Sequence[Document], topic: str, language: str) -> list[Part]:
     disputed = [side for dispute in choice.disputes for side in dispute.sides]
     agreed = [point for point in choice.points if point not in disputed]
-    lead = agreed if len(agreed) <= ONLY_A_LEAD else _lead(agreed, topic)
-    groups = _groups([point for point in agreed if point not in lead], topic, language)
-    order = [*dict.fromkeys([point.sentence.document for point in lead[:1]] + list(documents))]
-    parts = [Part(name, _runs(points, order)) for name, points in {"": lead, **groups}.items()]
+    lead = _lead(agreed, documents, topic) if agreed else []
+    rest = sorted((point for point in agreed if point not in lead), key=_place)
+    groups = _groups(rest, topic, language) if len(agreed) > ONLY_A_LEAD else {}
+    parts = [Part("", _runs(lead if groups else lead + rest))]
+    # A section on the lead's own source follows on from it.
+    for name in sorted(groups, key=lambda name: name != lead[0].sentence.document.title):
+        parts.append(Part(name, _runs(sorted(groups[name], key=_place))))
     differing = headings.say("Where sources differ", language)
     parts.append(Part(differing, [[side] for side in disputed]))
     return [part for part in parts if part.runs]
 
 
-def _lead(points: list[Point], topic: str) -> list[Point]:
-    """The sentences that say best what the topic is. `points` come best first."""
+def _lead(points: list[Point], documents: Sequence[Document], topic: str) -> list[Point]:
+    """The sentences that say best what the topic is, from a source that is typical of it."""
     about = frozenset(words.keywords(topic))
+    spread = Counter(word for document in documents for word in document.counts)
 
     def fitness(point: Point) -> float:
         sentence = point.sentence
-        opening = frozenset(words.keywords(sentence.text)[:4])
         title = frozenset(words.keywords(sentence.document.title))
+        shared = sum(spread[word] for word in sentence.keywords) / (len(sentence.keywords) + 3)
         return (
-            sentence.score
-            + 2.0 * words.overlap(about, opening)
-            + 1.0 * words.overlap(about, sentence.keywords)
+            choosing.worth(point)
+            + (1.0 + 1.0 * sentence.verdict.defines) * (about == sentence.verdict.subject)
+            + 2.5
+            * bool(_IS_A.search(sentence.text))
+            * words.overlap(about, sentence.verdict.subject)
+            + 1.5 * words.overlap(about, sentence.keywords)
             + 2.0 * words.dice(about, title)
-            + 0.5 * sentence.verdict.defines
+            + 2.0 * shared / len(documents)
+            + 1.5 / (1 + sentence.position / 3)
+            - 3.0 * (sentence.verdict.grade != Grade.SOUND)
         )
 
     first = max(points, key=fitness)
     own = [p for p in points if p.sentence.document is first.sentence.document and p is not first]
     # A source's last sentence would stand alone under a heading, far from its first.
-    following = [p for p in own if len(own) == 1 or p.sentence.headings == first.sentence.headings]
-    return [first, *sorted(following, key=lambda point: point.sentence.start)[:1]]
+    near = [p for p in own if 0 < p.sentence.position - first.sentence.position < 6]
+    following = (
+        own
+        if len(own) == 1
+        else [p for p in near if p.sentence.headings == first.sentence.headings]
+    )
+    lead = [first, *sorted(following, key=_place)[:1]]
+    return lead + [p for p in points if p not in lead and _introduces(p, about)][: LEAD - len(lead)]
 
 
-def _runs(points: list[Point], order: list[Document]) -> list[list[Point]]:
-    by_source = _grouped(points, lambda point: point.sentence.document.source.id)
-    runs = [sorted(own, key=lambda point: point.sentence.start) for own in by_source.values()]
-    runs.sort(key=lambda run: order.index(run[0].sentence.document))
-    return [part for run in runs for part in _paragraphs(run)]
+def _introduces(point: Point, about: frozenset[str]) -> bool:
+    """Whether a source opens with it, and its subject is the topic."""
+    sentence = point.sentence
+    verdict = sentence.verdict
+    on_topic = words.dice(about, verdict.subject) >= 0.6
+    opens = sentence.position == 0 and len(sentence.headings) < 2
+    return opens and on_topic and verdict.defines and verdict.grade == Grade.SOUND
 
 
-def _paragraphs(run: list[Point]) -> Iterable[list[Point]]:
-    size = math.ceil(len(run) / math.ceil(len(run) / 4))
-    return (run[at : at + size] for at in range(0, len(run), size))
+def _place(point: Point) -> tuple[int, int]:
+    return point.sentence.document.number, point.sentence.start
+
+
+def _runs(points: list[Point]) -> list[list[Point]]:
+    """Paragraphs of up to four sentences. A summary line has no full stop, so it stands apart."""
+    runs: list[list[Point]] = []
+    for _, same in groupby(
+        points, lambda p: (p.sentence.document, p.sentence.verdict.grade == Grade.SUMMARY)
+    ):
+        run = list(same)
+        size = math.ceil(len(run) / math.ceil(len(run) / 4))
+        runs += (run[at : at + size] for at in range(0, len(run), size))
+    return runs
 
 
 def _grouped(points: Iterable[Point], name: Callable[[Point], str]) -> Groups:
@@ -81,47 +116,52 @@ def _grouped(points: Iterable[Point], name: Callable[[Point], str]) -> Groups:
 
 
 def _groups(points: list[Point], topic: str, language: str) -> Groups:
-    """By the owner's subfolders, by a lone source's headings, by aspect, or else by subject."""
-    points = sorted(points, key=lambda p: (p.sentence.document.number, p.sentence.start))
+    """By the owner's subfolders; by the sources' headings or by aspect; or else by source."""
     documents = list(dict.fromkeys(point.sentence.document for point in points))
     by_folder = _grouped(points, lambda point: point.sentence.document.folder)
-    if named := _settled(by_folder, language, rest="Key points"):
-        return named
-    if len(documents) == 1 and (named := _by_heading(points, language)):
+    if named := _settled(by_folder, language):
         return named
     if _share_a_subject(documents, points, topic):
-        return _by_aspect(points, language)
+        return _by_heading(points, language) or _by_aspect(points, language)
     return _by_subject(documents, points, topic, language)
 
 
-def _settled(groups: Groups, language: str, rest: str = "More") -> Groups | None:
-    """Gather unnamed and one-sentence groups under `rest`. None if too little is left named."""
+def _settled(groups: Groups, language: str, least: float = 0.5) -> Groups | None:
+    """Gather unnamed and one-sentence groups at the end.
+
+    None unless the share `least` of the claims stays under a name.
+    """
     large = sorted((name for name in groups if name), key=lambda name: -len(groups[name]))
-    smallest = 1 if len(groups) <= 3 else 2
+    smallest = 1 if len(groups) <= 5 else 2
     kept = [name for name in large[:MAX_SECTIONS] if len(groups[name]) >= smallest]
     named = {name: points for name, points in groups.items() if name in kept}
     left = [point for name, points in groups.items() if name not in kept for point in points]
-    if len(groups) < 2 or sum(map(len, named.values())) < len(left):
+    if len(groups) < 2 or len(left) > (1 - least) * sum(map(len, groups.values())):
         return None
-    heading = headings.say(rest, language)
-    others = {heading: named.pop(heading, []) + left}
-    return others | named if rest == "Key points" else named | others
+    more = headings.say("More", language)
+    return named | {more: named.get(more, []) + left}
 
 
 def _by_heading(points: list[Point], language: str) -> Groups | None:
-    for depth in range(3):
-        groups = _grouped(points, _heading_at(depth, points[0].sentence.document.title))
-        if len(groups) > 2 and (named := _settled(groups, language)):
-            return named
+    opening = [point for point in points if not _heading_at(0, point)]
+    rest = [point for point in points if point not in opening]
+    for depth in range(2):
+        groups = _settled(_grouped(rest, partial(_heading_at, depth)), language, least=0.6)
+        if groups and len(rest) >= len(opening):
+            first = headings.say("Key points", language)
+            return {first: opening + groups.pop(first, [])} | groups
     return None
 
 
-def _heading_at(depth: int, title: str) -> Callable[[Point], str]:
-    def heading(point: Point) -> str:
-        name = "".join(point.sentence.headings[depth : depth + 1])
-        return name if len(name) <= titles.MAX_HEADING and name != title else ""
-
-    return heading
+def _heading_at(depth: int, point: Point) -> str:
+    """The source's own heading over a sentence, if it would serve on another page."""
+    document = point.sentence.document
+    title = document.title.casefold()
+    below = [name for name in point.sentence.headings if not name.casefold().startswith(title)]
+    name = "".join(below[depth : depth + 1])
+    if not document.is_short and document.sentences[0].headings == point.sentence.headings:
+        return ""  # The first is "Introduction", or a byline.
+    return name if len(name) <= titles.MAX_HEADING else ""
 
 
 def _share_a_subject(documents: list[Document], points: list[Point], topic: str) -> bool:
@@ -129,13 +169,17 @@ def _share_a_subject(documents: list[Document], points: list[Point], topic: str)
     about = set(words.keywords(topic))
     if len(documents) == 1 or sum(each.is_short for each in documents) > len(documents) / 2:
         return True
+    if len({each.title for each in documents}) <= len(documents) / 2:
+        return True
+    if sum(words.length(each.title) for each in documents) <= 3 * len(documents):
+        return False
     titled = sum(not about.isdisjoint(words.keywords(each.title)) for each in documents)
     said = sum(not about.isdisjoint(point.sentence.keywords) for point in points)
     return titled >= 0.7 * len(documents) and said >= 0.7 * len(points)
 
 
 def _by_aspect(points: list[Point], language: str) -> Groups:
-    found = _grouped(points, lambda p: headings.aspect(p.sentence.text, p.sentence.verdict.defines))
+    found = _grouped(points, lambda p: headings.aspect(p.sentence.text))
     groups: Groups = {name: [] for name in headings.ORDER}
     for name, own in found.items():
         groups[name if len(own) > 1 else "Key points"] += own
@@ -146,45 +190,50 @@ def _by_subject(
     documents: list[Document], points: list[Point], topic: str, language: str
 ) -> Groups:
     """A section for each source that has enough to say, and for each cluster of the others."""
-    own = {each: [p for p in points if p.sentence.document is each] for each in documents}
+    sizes = Counter(point.sentence.document for point in points)
+    names = {
+        document: _name([each.title for each in cluster], topic)
+        for cluster in _clusters(documents, sizes, topic)
+        for document in cluster
+    }
+    groups = _grouped(points, lambda point: names[point.sentence.document])
+    return _settled(groups, language, least=0.25) or _by_aspect(points, language)
+
+
+def _clusters(
+    documents: list[Document], sizes: Counter[Document], topic: str
+) -> list[list[Document]]:
+    """Join sources that are alike, as long as one of them is too small for a section."""
     rarity = words.rarity(each.counts for each in documents)
     gists = {each: each.gist(rarity) for each in documents}
     likeness = {
-        (one, other): words.cosine(gists[one], gists[other])
-        + 0.3 * bool(titles.shared([one.title, other.title], 1, topic))
+        frozenset((one, other)): words.cosine(gists[one], gists[other])
+        + 0.1 * bool(titles.shared([one.title, other.title], 1, topic))
         for one, other in combinations(documents, 2)
     }
-    likeness |= {(other, one): value for (one, other), value in likeness.items()}
-
-    def size(cluster: list[Document]) -> int:
-        return sum(len(own[each]) for each in cluster)
+    clusters = [[each] for each in documents]
 
     def closeness(pair: tuple[list[Document], list[Document]]) -> float:
-        mean = math.fsum(likeness[a, b] for a in pair[0] for b in pair[1]) / math.prod(
-            map(len, pair)
+        if min(sum(sizes[each] for each in cluster) for cluster in pair) > 1:
+            return 0.0
+        mean = math.fsum(likeness[frozenset(two)] for two in product(*pair)) / len(
+            list(product(*pair))
         )
-        return mean / math.sqrt(size(pair[0]) + size(pair[1]))
+        return mean if _name([each.title for each in pair[0] + pair[1]], topic) else 0.0
 
-    clusters = [[each] for each in documents]
     while len(clusters) > 1:
-        crowded = len(clusters) > MAX_SECTIONS
-        pairs = [p for p in combinations(clusters, 2) if crowded or min(map(size, p)) < 2]
-        if not pairs:
+        kept, merged = max(combinations(clusters, 2), key=closeness)
+        if closeness((kept, merged)) < ALIKE:
             break
-        kept, merged = max(pairs, key=closeness)
         clusters.remove(merged)
         kept += merged
-    groups: Groups = defaultdict(list)
-    for cluster in clusters:
-        names = [each.title for each in sorted(cluster, key=lambda each: each.number)]
-        groups[_name(names, topic, language)] += (p for each in cluster for p in own[each])
-    more = headings.say("More", language)
-    return dict(sorted(groups.items(), key=lambda group: group[0] == more))
+    return clusters
 
 
-def _name(names: list[str], topic: str, language: str) -> str:
-    whole = titles.listed(names, width=1000)
-    phrase = titles.shared(names, 1, topic)
-    if len(whole) <= (titles.MAX_HEADING if phrase is None else 30) or len(set(names)) == 1:
-        return titles.listed(names)
-    return phrase or titles.shared(names, 0.6, topic) or titles.listed(names)
+def _name(names: list[str], topic: str) -> str:
+    """A heading that is true of all these sources, or an empty one."""
+    if len(set(names)) == 1:
+        return names[0] if names[0].casefold() != topic.casefold() else ""
+    phrase = titles.shared(names, 1, topic) if len(names) > 2 else None
+    listing = titles.listed(names, width=1000)
+    return phrase or (listing if len(listing) <= titles.MAX_HEADING else "")

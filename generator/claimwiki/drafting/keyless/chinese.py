@@ -2,7 +2,7 @@
 
 import re
 
-from claimwiki.drafting.keyless.judging import Grade, Verdict
+from claimwiki.drafting.keyless.judging import Grade, Setting, Verdict
 from claimwiki.drafting.keyless.words import keywords
 
 _BAD_OPENER = re.compile(
@@ -21,6 +21,7 @@ _BOILERPLATE = re.compile(
     r"|点击|(?:登录|注册)后|订阅|关注我|隐私政策|用户协议|ICP|许可协议|最后(?:更新|修改|编辑)"
     r"|更多(?:信息|内容|详情|细节)|未经.{0,6}(?:授权|许可)|仅供参考|不代表本|使用\s?[Cc]ookie|摄[。）]"
 )
+_PRONOUN = re.compile("(?<!其)[它他她]")
 _LEANS = re.compile(r"也|还(?!原)|另[一外]|同样|其[他它余]|然后|再次|仍")
 _DATED = re.compile(r"[今昨明去][天日年]|近日|日前|目前|最近|记者")
 _CONDITION = re.compile(r"如果|假如|若|当(?![前地代今])|一旦|只要|为了|要|虽然|尽管|由于|因为|即使")
@@ -32,33 +33,40 @@ _VERB = re.compile(
 _DEFINES = re.compile(r"是|指|提供|用[于来]|位于|属于|称")
 
 
-def judge(text: str, subject: frozenset[str], opens_paragraph: bool) -> Verdict | None:
-    """None for a sentence that must not be used. `subject` holds the keywords of its page."""
+def judge(text: str, setting: Setting) -> Verdict | None:
+    """None for a sentence that must not be used."""
+    last = text.rstrip("”’」』）)")[-1:]
+    ended = last in ("。", ".")
     if (
-        not text.rstrip("”’」』）)").endswith(("。", "."))
+        not (ended or (setting.opens_page and (last == "！" or last.isalnum())))
         or not (text[0].isalnum() or text[0] == "《")
-        or _BAD_OPENER.match(text)
-        or _POINTS_ELSEWHERE.search(text)
         or _BOILERPLATE.search(text)
     ):
         return None
     verb = _VERB.search(text, 1, 45)
     opening = text[: verb.start() if verb else 12]
-    if re.search("(?<!其)[它他她]", opening):
-        return None
-    on_subject = not subject.isdisjoint(keywords(opening))
-    named = re.search("[A-Za-z]{2}|《", opening) is not None
+    if _BAD_OPENER.match(text) or _POINTS_ELSEWHERE.search(text) or _PRONOUN.search(opening):
+        # A page's first "this" can only mean its title.
+        excused = setting.opens_page and ended and text[0] in "这本该我"
+        return Verdict(-2.5, Grade.LAST_RESORT) if excused else None
+    if not ended:
+        return Verdict(-2, Grade.LAST_RESORT) if verb else None
+    subject = frozenset(keywords(opening))
+    on_subject = not subject.isdisjoint(setting.named)
+    named = bool(re.search("[A-Za-z]{2}|《", opening) or subject & setting.frequent)
     direct = not (_CONDITION.match(text) or _NO_SUBJECT.match(text))
-    defines = direct and verb is not None and bool(_DEFINES.match(verb[0])) and "，" not in opening
     leans = _LEANS.search(text.partition("，")[0]) is not None
     merit = (
         1.0 * on_subject
         + 0.3 * named
-        + 0.4 * opens_paragraph
+        + 0.4 * setting.opens_paragraph
         - 1.0 * (not direct)
         - 1.0 * leans
+        - 0.5 * setting.explains
         - 0.5 * bool(_DATED.search(text))
-        - 0.5 * bool(re.search("[你您]", text))
+        - 0.5 * bool(re.search("(?<!迷)[你您]", text))
     )
-    sound = direct and not leans and (on_subject or named or opens_paragraph)
-    return Verdict(merit, Grade.SOUND if sound else Grade.LEANING, defines and sound)
+    if leans or not direct or not (on_subject or named):
+        return Verdict(merit, Grade.LEANING, subject=subject)
+    defines = verb is not None and bool(_DEFINES.match(verb[0])) and "，" not in opening
+    return Verdict(merit, Grade.SOUND, defines, subject)

@@ -8,12 +8,15 @@ from dataclasses import dataclass
 from claimwiki.drafting.keyless import comparing, words
 from claimwiki.drafting.keyless.comparing import Dispute, Point
 from claimwiki.drafting.keyless.documents import Document, Sentence
+from claimwiki.drafting.keyless.judging import Grade
 from claimwiki.record.models import MAX_CLAIMS
 
 MAX_DISPUTES = 4
 MAX_PER_SOURCE = 12
-WORTH_ADDING = 1.0
+WORTH_ADDING = 2.0
 """The score from which a source that is already cited gets another claim."""
+THIN_PAGE = 10
+WORTH_ADDING_TO_A_THIN_PAGE = 1.0
 REPEATS = 0.8
 
 
@@ -79,9 +82,9 @@ def _unheard(documents: list[Document], chosen: list[Point]) -> list[Document]:
 def _more(offered: list[Point], chosen: list[Point], room: int) -> list[Point]:
     """Fill the room that is left, sharing it between sources and between their sections."""
     page = list(chosen)
-    left = [p for p in offered if p not in page and _is_worth_adding(p)][: 10 * MAX_CLAIMS]
+    left = [point for point in offered if _is_worth_adding(point, page)][: 10 * MAX_CLAIMS]
     while len(page) < room:
-        left = [point for point in left if _is_new(point, page)]
+        left = [point for point in left if _is_worth_adding(point, page) and _is_new(point, page)]
         if not left:
             break
         page.append(max(left, key=_turn(page)))
@@ -90,22 +93,36 @@ def _more(offered: list[Point], chosen: list[Point], room: int) -> list[Point]:
 
 def _turn(page: list[Point]) -> Callable[[Point], float]:
     cited = Counter(point.sentence.document for point in page)
-    return lambda point: _gain(point, page) - 0.6 * cited[point.sentence.document]
+    return lambda point: _gain(point, page) - 0.8 * cited[point.sentence.document]
 
 
-def _is_worth_adding(point: Point) -> bool:
-    return point.sentence.document.is_short or worth(point) >= WORTH_ADDING
+def _is_worth_adding(point: Point, page: list[Point]) -> bool:
+    least = WORTH_ADDING if len(page) >= THIN_PAGE else WORTH_ADDING_TO_A_THIN_PAGE
+    sentence = point.sentence
+    # A short page has no asides, but its doubtful sentences are wanted only for lack of others.
+    wanted = sentence.verdict.grade == Grade.SOUND or len(page) < MAX_CLAIMS / 2
+    return worth(point) >= least or (sentence.document.is_short and wanted)
 
 
 def _is_new(point: Point, page: list[Point]) -> bool:
     sentence = point.sentence
     own = sum(other.sentence.document is sentence.document for other in page)
-    return point not in page and own < MAX_PER_SOURCE and _likeness(sentence, page) < REPEATS
+    sources = len({other.sentence.document for other in page}) or 1
+    share = min(MAX_PER_SOURCE, MAX_CLAIMS // sources + 2)
+    return point not in page and own < share and _likeness(sentence, page) < REPEATS
 
 
 def _likeness(sentence: Sentence, page: list[Point]) -> float:
     said = sentence.keywords
-    return max((words.dice(said, other.sentence.keywords) for other in page), default=0.0)
+    return max(
+        (
+            words.dice(said, other.keywords)
+            + 0.2
+            * (sentence.verdict.subject == other.verdict.subject and not sentence.document.is_short)
+            for other in (point.sentence for point in page)
+        ),
+        default=0.0,
+    )
 
 
 def _gain(point: Point, page: list[Point]) -> float:

@@ -6,25 +6,28 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from urllib.parse import urlsplit
 
 from claimwiki.base import text as prose
 from claimwiki.capture.sources import Source
 from claimwiki.drafting.keyless import chinese, english, judging, titles, words
-from claimwiki.drafting.keyless.judging import Grade, Verdict
+from claimwiki.drafting.keyless.judging import Grade, Setting, Verdict
 
-MAX_WORDS = 60
+MAX_WORDS = 55
 MAX_CHARACTERS = 500
-SHORT_PAGE = 8
+SHORT_PAGE = 12
+FREQUENT = 20
 SAMPLE = 20_000
 """How many characters from the top of a text show its language and its subject."""
 
 _LINE = re.compile(r"[^\n]+")
 _HEADING = re.compile(r"(#{1,6}) (.*)")
+_ENDS_A_SENTENCE = re.compile(r"[.!?。！？\]][\"”’)）]*$")
 _ITEM = re.compile(r"\s*(?:[-*]|\d+\.) ")
 _FOOTNOTE = re.compile(r"(?<=[.。])(?: ?\[(?:\d{1,3}(?:-\d+)?|[a-z]|citation needed)\])+")
+_LOWER_CASE_START = re.compile(r"(?<=[A-Za-z][a-z]{2}\. )(?<!etc\. )(?<!esp\. )(?<!incl\. )[a-z]")
 _BACK_MATTER = re.compile(
     r"see also|references?|bibliography|notes|footnotes|further reading|external links|authors?"
     r"|about the authors?|acknowledge?ments?|copyright|licen[cs]e|change ?log|comments?|examples?"
@@ -33,6 +36,7 @@ _BACK_MATTER = re.compile(
     r"|参见|参考(?:资料|文献)|外部链接|相关(?:阅读|文章|新闻)|目录|评论",
     re.IGNORECASE,
 )
+_CHANGELOG = re.compile(r"\brelease (?:\d|notes)|change ?log|更新日志|发行说明", re.IGNORECASE)
 _COMMON_ENGLISH = re.compile(r"\b(?:the|of|and|to|is|are|for|with|that|by|from|it)\b", re.I)
 
 
@@ -64,8 +68,13 @@ class Document:
     number: int = 0
     """Its place among the topic's bookmarks."""
     sentences: list[Sentence] = field(default_factory=list)
-    is_short: bool = True
-    """A page of a few sentences has little that one of them could lean on."""
+    length: int = 0
+    """How many sentences were read."""
+
+    @property
+    def is_short(self) -> bool:
+        """A page of a few sentences has little that one of them could lean on."""
+        return self.length <= SHORT_PAGE and len(self.text) < SAMPLE / 10 and "```" not in self.text
 
     @property
     def site(self) -> str:
@@ -81,7 +90,8 @@ class _Paragraph:
     start: int
     text: str
     headings: tuple[str, ...]
-    listed: bool
+    listed: bool = False
+    explains: bool = False
 
 
 def read(source: Source, text: str, topic: str, limit: int) -> Document:
@@ -89,19 +99,34 @@ def read(source: Source, text: str, topic: str, limit: int) -> Document:
     title = titles.of_source(source, text)
     counts = Counter(words.keywords(text[:SAMPLE]))
     document = Document(source, text, title, counts=counts)
-    subject = frozenset(words.keywords(f"{title} {topic}"))
+    page = Setting(
+        topic=frozenset(words.keywords(topic)),
+        title=frozenset(words.keywords(title)),
+        frequent=frozenset(word for word, number in counts.most_common(FREQUENT) if number >= 3),
+        surnames=english.surnames(text[:SAMPLE]) - set(topic.split()),
+    )
     foreign = _is_foreign(text[:SAMPLE])
-    for position, (paragraph, start, end) in enumerate(islice(_spans(text), limit)):
-        document.is_short = position < SHORT_PAGE and len(text) < SAMPLE / 10
+    logs_changes = _CHANGELOG.search(title) is not None
+    spans = list(islice(_spans(text), limit))
+    document.length = len(spans)
+    for position, (paragraph, start, end) in enumerate(spans):
         said = text[start:end]
-        verdict = _judge(said, subject, paragraph, start == paragraph.start, foreign)
-        if verdict is not None:
+        opens_page = position == 0 and (document.is_short or said.endswith((".", "。")))
+        setting = replace(
+            page,
+            opens_paragraph=start == paragraph.start,
+            opens_page=opens_page,
+            explains=paragraph.explains and position > 2,
+        )
+        verdict = _judge(said, paragraph, setting, foreign)
+        if verdict and not (
+            logs_changes and verdict.grade < (Grade.SOUND if paragraph.listed else Grade.LEANING)
+        ):
             keywords = frozenset(words.keywords(said))
-            document.sentences.append(
-                Sentence(
-                    document, start, end, said, paragraph.headings, position, verdict, keywords
-                )
+            sentence = Sentence(
+                document, start, end, said, paragraph.headings, position, verdict, keywords
             )
+            document.sentences.append(sentence)
     return document
 
 
@@ -111,34 +136,34 @@ def _is_foreign(sample: str) -> bool:
     return len(_COMMON_ENGLISH.findall(running)) < 0.05 * (running.count(" ") - 40)
 
 
-def _judge(
-    text: str, subject: frozenset[str], paragraph: _Paragraph, opens: bool, foreign: bool
-) -> Verdict | None:
+def _judge(text: str, paragraph: _Paragraph, setting: Setting, foreign: bool) -> Verdict | None:
     length = words.length(text)
-    if not 3 <= length <= MAX_WORDS or len(text) > MAX_CHARACTERS or judging.is_broken(text):
+    if length > MAX_WORDS or len(text) > MAX_CHARACTERS or judging.is_broken(text):
         return None
+    whole_line = text == paragraph.text and not paragraph.listed
+    if whole_line and (summary := english.summary_line(text, setting)):
+        return summary
     if prose.has_cjk(text) and (text.endswith("。") or prose.language(text) == "zh"):
-        verdict = chinese.judge(text, subject, opens)
+        verdict = chinese.judge(text, setting)
     elif foreign:
         # With no rules for the language, a paragraph's first sentence is the safest.
         whole = text[0].isalpha() and not text[0].islower() and text.endswith(".")
-        verdict = (
-            Verdict(0, Grade.SOUND if opens and length >= 8 else Grade.LEANING) if whole else None
-        )
+        safe = setting.opens_paragraph and length >= 8
+        verdict = Verdict(0, Grade.SOUND if safe else Grade.LEANING) if whole else None
     else:
-        verdict = english.judge(text, subject, opens)
-        if verdict is None and text == paragraph.text and not paragraph.listed:
-            return english.summary_line(text, subject)
+        verdict = english.judge(text, setting)
     if verdict is None:
         return None
-    merit = verdict.merit + judging.length_merit(length) - judging.clutter(text)
-    return Verdict(merit - 0.5 * paragraph.listed, verdict.grade, verdict.defines)
+    form = judging.length_merit(length) - judging.clutter(text) - 0.5 * paragraph.listed
+    return replace(verdict, merit=verdict.merit + form)
 
 
 def _spans(text: str) -> Iterator[tuple[_Paragraph, int, int]]:
     for paragraph in _paragraphs(text):
-        # A footnote mark after a full stop would hide the end of the sentence.
+        # A footnote mark after a full stop would hide the end of the sentence, and so would a
+        # name in lower case. An ellipsis would feign one.
         masked = _FOOTNOTE.sub(lambda mark: " " * len(mark[0]), paragraph.text)
+        masked = _LOWER_CASE_START.sub("X", masked).replace("...", "___")
         for start, end in prose.sentences(masked):
             if words.length(masked[start:end]) >= 3:
                 yield paragraph, paragraph.start + start, paragraph.start + end
@@ -147,18 +172,23 @@ def _spans(text: str) -> Iterator[tuple[_Paragraph, int, int]]:
 def _paragraphs(text: str) -> Iterator[_Paragraph]:
     """Lines of prose: no code, tables, headings, or back matter such as references."""
     above: dict[int, str] = {}
-    in_code = skipping = False
+    in_code = skipping = explains = False
     for line in _LINE.finditer(text):
         if line[0].startswith("```"):
-            in_code = not in_code
+            in_code, explains = not in_code, True
         elif in_code or line[0].startswith("|"):
             continue
         elif heading := _HEADING.match(line[0]):
-            level = len(heading[1])
+            level, explains = len(heading[1]), False
             above = {depth: name for depth, name in above.items() if depth < level}
             above[level] = titles.of_heading(heading[2])
+            if len(above) == 1 and " — " in heading[2]:  # May be a summary line.
+                yield _Paragraph(line.start() + heading.start(2), heading[2], ())
             skipping = any(depth > 1 and _BACK_MATTER.fullmatch(above[depth]) for depth in above)
         elif not skipping:
             item = _ITEM.match(line[0])
             skip = item.end() if item else 0
-            yield _Paragraph(line.start() + skip, line[0][skip:], (*above.values(),), bool(item))
+            yield _Paragraph(
+                line.start() + skip, line[0][skip:], (*above.values(),), bool(item), explains
+            )
+            explains = not item and not _ENDS_A_SENTENCE.search(line[0][-4:])

@@ -3,8 +3,8 @@
 import re
 
 from claimwiki.drafting.keyless import verbs
-from claimwiki.drafting.keyless.judging import Grade, Verdict
-from claimwiki.drafting.keyless.words import keywords, stem, word_set
+from claimwiki.drafting.keyless.judging import Grade, Setting, Verdict
+from claimwiki.drafting.keyless.words import FUNCTION_WORDS, keywords, stem, word_set
 
 # A sentence that opens with one of these continues another, or talks to the reader.
 _BAD_OPENERS = word_set("""
@@ -18,20 +18,23 @@ _BAD_OPENERS = word_set("""
     essentially eventually ultimately notably importantly interestingly even just well yes oh okay
     another other others both either neither same which what why how whereas e.g. i.e. note notice
     see please click tap thanks thank welcome sorry consider suppose imagine remember assume maybe
-    perhaps warning caution tip todo
+    except perhaps warning caution tip todo
 """)
 _POINTS_ELSEWHERE = re.compile(
     r"""\b(?:this|these|here|those(?!\ (?:who|that|which|with|of|in)\b)|such(?!\ (?:as|that)\b)
-    |however|therefore|thus(?=,)|hence|likewise|on\ the\ other\ hand|in\ (?:addition|contrast),
+    |that(?=[.,])|moreover|furthermore|time\ of\ writing
+    |however|therefore|thus(?=,)|hence|likewise|on\ the\ other\ hand|in\ (?:addition|contrast)(?=,)
     |(?:above|below)(?!\ (?:(?:the|a|an|zero|sea|freezing|ground|about)\b|[-−$\d]))
-    |the\ (?:following|preceding|previous|foregoing|latter|former|above|next\ (?:section|step))
-    |as\ (?:follows|before|usual|shown|seen|noted|mentioned|described|discussed|explained)
-    |as\ a\ result,|aforementioned
+    |the\ (?:following|preceding|previous|foregoing|above|next\ (?:section|step))
+    |the\ former(?=[.,]|\ (?:is|was|has|are|case|one|\w+s\ (?:an?|the)))|the\ latter
+    |as\ (?:follows|before|usual|always|shown|seen|noted|mentioned|described|discussed|explained)
+    |as\ a\ result(?=,)|aforementioned
     |(?:described|discussed|mentioned|shown|explained)\ (?:in|later|earlier)
     |(?:in|at|for|of|to|by|with|from|on|after|since|do|does|doing|than)\ that\b|do(?:es|ing)?\ so\b
-    |(?:figure|fig\.|table|section|chapter|listing|appendix|example|step|page)\ [a-z]?\.?\d
+    |(?:figure|fig\.|table|section|chapter|listing|appendix|example|step|page)\ [a-z]?\.?\d+
     |(?:for|the|an|our)\ examples?\ (?:shows?|uses?)|in\ the\ example|^for\ (?:example|instance)
     |^in\ (?:other\ words|particular|fact|short|summary|turn|(?:any|either|both|each|all)\ \w+)
+    |^the\ (?:chapter|section|tutorial|article|post)
     |^(?:of\ course|after\ all|at\ the\ same\ time)|[(;,]\ ?see|see\ also|refer\ to\ the)\b""",
     re.VERBOSE,
 )
@@ -51,17 +54,20 @@ _BOILERPLATE = re.compile(
     |(?:new|changed|added|removed)\ in\ version|deprecated\ since|part\ of\ the\ \w+\(\d\)\ suite
     |(?:is|are)\ (?:documented|described|listed|covered|discussed|explained)
     |can\ be\ found\ (?:at|in\ the)
+    |available\ (?:at|from|on)\ .{0,40}\b(?:site|page|website)|(?:complete|full)\ list\ of
     |(?:mailing\ list|bug\ reports?|table\ of\ contents|source\ code:))""",
     re.VERBOSE,
 )
 _LEANS = re.compile(
-    r"\b(?:also(?! (?:known|called))|too[.,]|as well[.,]|instead(?! of)|again|the other|another"
-    r"|the same(?!.* as )|the (?:two|three|rest|given|specified|new|old|original|second)|still"
-    r"|then|similar(?! to)|additional|respectively|otherwise|either case|there[.,])(?!\w)"
+    r"\b(?:also(?! (?:known|called))|too[.,]|as well[.,]|instead(?! of)|again|itself (?:is|can|has)|the other|still|then"
+    r"|the same(?!.* as )|the (?:two|three|rest|given|specified|new|old|original|second|third)"
+    r"|later(?<! or later)(?<! and later)|earlier(?! than)|similar(?! to)|additional|respectively"
+    r"|otherwise|either (?!.* or )\w+|elsewhere|subsequently|there[.,]"
+    r"|^(?:optional|like|similar))(?!\w)"
 )
 _DATED = re.compile(
     r"\b(?:yesterday|today|tomorrow|tonight|(?:last|next) (?:night|week|month|year|season)"
-    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|ago|recently|now|currently)\b"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|ago|weekend|recently|now|currently)\b"
 )
 _DEFINES = re.compile(
     r"(?:is|are|was|were) (?:an?|the|one of|(?:\w+ly )?(?:used|designed|intended) (?:to|for|as))\b"
@@ -86,72 +92,113 @@ _EMPTY_NOUNS = frozenset(
         input code program script example section document page article post author idea problem
         reason answer difference solution approach process way thing point case goal purpose rest
         company study report first second third last new old same following return format syntax
-        view table column data system user version feature change issue error test form mode
+        tool algorithm view table column data system user version feature change issue error test
+        form mode
         """),
     )
 )
 _NAME = re.compile(r"[A-Z]|\w[._]\w|\w\(\)|^--?\w|[a-z]\d")
+_OPENS_AN_OBJECT = word_set("a an the all any that whether if to by when how true false")
+_PRONOUN = re.compile(r"\b(?:it|its|they|their|them|he|his|him|she|her)\b")
+_DEFINITE = re.compile(r"\bthe ([a-z]+)")
+_PARAMETER = re.compile(
+    r"\b(?:[Tt]he|An?) [A-Z] (?:value|parameter|argument|of)\b|\([A-Z](?:,[A-Z])+\)"
+    r"|\b(?:buffer|connection|database|[Aa]rgument|[Pp]arameter) (?:[A-Z]|[a-z][A-Z]\w+)\b"
+    r"|^N |\[\w+\d\d\]"
+)
+_FULL_NAME = re.compile(r"[a-z,] [A-Z][a-z]+ ([A-Z][a-z]+)\b")
+_NARRATES = re.compile(r"\d| [A-Z][a-z]")
+_MINUTIAE = re.compile(
+    r"\b(?:keyword argument|(?:is|are) (?:returned|raised|ignored)|equivalent to|identical to"
+    r"|null|errors? codes?|compile-time|deprecated)\b| --?[a-z]"
+)
 _SUMMARY_LINE = re.compile(r"(\S+(?: \S+){0,4}) [-–—] (\w+(?: \S+){2,})")
 
 
-def judge(text: str, subject: frozenset[str], opens_paragraph: bool) -> Verdict | None:
-    """None for a sentence that must not be used. `subject` holds the keywords of its page."""
+def judge(text: str, setting: Setting) -> Verdict | None:
+    """None for a sentence that must not be used."""
     words = verbs.words_of(text)
     lower = text.lower().replace("’", "'")
-    if len(words) < 3 or not _is_whole(text, words, subject) or _is_unusable(text, lower, words):
+    if len(words) < 3 or not _is_whole(text, words, setting) or _BOILERPLATE.search(lower):
         return None
     main = _main_clause(text, words)
-    if main is None or main[0].lower() in _BAD_OPENERS:
-        return None
+    if main is None or _dangles(lower, words, main) or _FIRST_PERSON.search(text):
+        return _excused(text, lower, words, setting)
     verb = verbs.first_verb(main)
-    if _is_instruction(main, verb):
-        logs_a_change = main[0].endswith("ed") or main[0] in ("Fix", "Fixes")
-        return None if logs_a_change else Verdict(-2, Grade.LAST_RESORT)
-    if verb is None:
+    if verb is None or _is_instruction(main, verb):
         return Verdict(-2, Grade.LAST_RESORT) if len(words) >= 4 else None
-    merit, sound = _judge_subject(main[:verb], subject)
+    subject = frozenset(keywords(" ".join(main[:verb])))
+    merit, sound = _judge_subject(main[:verb], subject, setting)
     defines = sound and main is words and bool(_DEFINES.match(" ".join(main[verb:])))
-    leans = _LEANS.search(lower) is not None
-    conditional = main is not words and words[0].lower() in _CONDITIONS
+    may_lack_a_verb = verbs.is_doubtful(main, verb) and not _NARRATES.search(text)
+    if _PARAMETER.search(text) or (may_lack_a_verb and main[0] in ("A", "An")):
+        return Verdict(merit - 1.5, Grade.LAST_RESORT)
+    doubts = [
+        may_lack_a_verb,
+        _LEANS.search(lower),
+        _PRONOUN.search(" ".join(main[: min(verb, 3)])),
+        main is not words and words[0].lower() in _CONDITIONS,
+        setting.explains and subject.isdisjoint(setting.named),
+        main[0].removesuffix("'s") in setting.surnames,
+        not text.rstrip("\"”’')").endswith("."),
+    ]
+    strangers = set(map(stem, _DEFINITE.findall(lower))) - setting.named - setting.frequent
     merit += (
-        0.4 * opens_paragraph
+        0.4 * setting.opens_paragraph
         - 0.4 * (main is not words)
-        - 0.8 * conditional
-        - 1.0 * leans
+        - 0.8 * sum(map(bool, doubts))
+        - 0.2 * len(strangers)
+        - 0.5 * setting.explains
         - 0.7 * bool(_DATED.search(lower))
+        - 0.7 * bool(_MINUTIAE.search(lower))
         - 0.5 * bool(re.search(r"\byour?\b", lower))
     )
-    sound = sound and not leans and not conditional
-    return Verdict(merit, Grade.SOUND if sound else Grade.LEANING, defines)
+    grade = Grade.SOUND if sound and not any(doubts) else Grade.LEANING
+    return Verdict(merit, grade, defines, subject)
 
 
-def summary_line(text: str, subject: frozenset[str]) -> Verdict | None:
-    """A manual page's `name - what it does`, which is whole without a verb or a full stop."""
+def surnames(text: str) -> frozenset[str]:
+    """In a report of what people said, the names that mean little without their first names."""
+    return frozenset(_FULL_NAME.findall(text) if text.count(" said") > 1 else ())
+
+
+def summary_line(text: str, setting: Setting) -> Verdict | None:
+    """A manual page's `name - what it does`, which says much without being a sentence."""
     parts = _SUMMARY_LINE.fullmatch(text)
-    named = set(keywords(parts[1])) if parts else set()
-    if named and named <= subject and not _POINTS_ELSEWHERE.search(text.lower()):
-        return Verdict(0.5, Grade.SOUND, defines=True)
+    name = frozenset(keywords(parts[1])) if parts else frozenset()
+    if not (parts and name and name <= setting.named) or _POINTS_ELSEWHERE.search(text.lower()):
+        return None
+    said = parts[2].split()
+    tells = verbs.is_base(said[0].lower()) or verbs.is_inflected(said[0].lower()) or len(said) > 3
+    return Verdict(0, Grade.SUMMARY if tells else Grade.LEANING, tells, name)
+
+
+def _dangles(lower: str, words: list[str], main: list[str]) -> bool:
+    openers = {words[0].lower(), main[0].lower()}
+    return not openers.isdisjoint(_BAD_OPENERS) or _POINTS_ELSEWHERE.search(lower) is not None
+
+
+def _excused(text: str, lower: str, words: list[str], setting: Setting) -> Verdict | None:
+    """A page's first `This` can only mean its title, and its `we` its authors."""
+    first = words[0].lower()
+    speaks_of_itself = setting.opens_page and first in ("this", "these")
+    speaks_for_itself = first in ("we", "our", "i", "my") and not _POINTS_ELSEWHERE.search(lower)
+    if text.endswith(".") and (speaks_of_itself or speaks_for_itself):
+        return Verdict(-2.5, Grade.LAST_RESORT)
     return None
 
 
-def _is_whole(text: str, words: list[str], subject: frozenset[str]) -> bool:
+def _is_whole(text: str, words: list[str], setting: Setting) -> bool:
     first = words[0]
-    named = _NAME.search(first) or not subject.isdisjoint(keywords(first))
+    named = _NAME.search(first) or not setting.named.isdisjoint(keywords(first))
+    label = re.match(r"[^,]{1,30}: ", text)
     capitals = sum(word[0].isupper() for word in words)
+    last = text.rstrip("\"”’')")[-1:]
     return (
-        text.rstrip("\"”’')").endswith(".")
+        (last == "." or (setting.opens_page and (last == "!" or last.isalnum())))
         and (text[0].isupper() or text[0].isdigit() or (text[0].isalpha() and bool(named)))
-        and (capitals < 0.7 * len(words) or len(words) < 6)
-        and not re.match(r"[^,]{1,25}: ", text)
-    )
-
-
-def _is_unusable(text: str, lower: str, words: list[str]) -> bool:
-    return bool(
-        words[0].lower() in _BAD_OPENERS
-        or _FIRST_PERSON.search(text)
-        or _POINTS_ELSEWHERE.search(lower)
-        or _BOILERPLATE.search(lower)
+        and (capitals < 0.7 * len(words) or (len(words) < 6 and last == "."))
+        and (label is None or (label[0].count(" ") > 1 and set(keywords(label[0])) < setting.title))
     )
 
 
@@ -162,34 +209,50 @@ def _main_clause(text: str, words: list[str]) -> list[str] | None:
     adverb = first.endswith("ly") and opening == words[0]
     if not (comma and (adverb or first in _OPENS_A_CLAUSE)):
         return words
-    if re.search(r"\b(?:it|its|they|their|them|he|his|she|her)\b", opening):
+    if _PRONOUN.search(opening) or _EMPTY_NOUNS.intersection(
+        map(stem, re.findall(r"\bthe (\w+)$", opening))
+    ):
         return None
     return verbs.words_of(rest) or None
 
 
-def _is_instruction(words: list[str], verb: int | None) -> bool:
+def _is_instruction(words: list[str], verb: int) -> bool:
     """`Return the sum.` and `Returns the sum.` both leave out what does so."""
     first = words[0].lower()
     if first in verbs.AUXILIARIES or first in ("always", "never", "be"):
         return True
+    if words[1] in ("a", "an", "the") and first not in FUNCTION_WORDS and not first.endswith("ing"):
+        return True
     if not (verbs.is_base(first) or verbs.is_inflected(first) or first.endswith("ed")):
         return False
-    return verb is None or verb > 3 or any(word in _OBJECT_WORDS for word in words[1:verb])
+    if verbs.is_inflected(first) and verb > 1 and words[verb] not in verbs.AUXILIARIES:
+        return True
+    return verb > 4 or not _OPENS_AN_OBJECT.isdisjoint(words[1:verb])
 
 
-_OBJECT_WORDS = word_set("a an the all any that whether if to by when how true false")
-
-
-def _judge_subject(words: list[str], subject: frozenset[str]) -> tuple[float, bool]:
+def _judge_subject(
+    words: list[str], subject: frozenset[str], setting: Setting
+) -> tuple[float, bool]:
     """Its merit, and whether a reader who has not seen the page knows what is meant."""
     first = words[0].lower()
     if first in _OPENS_A_CLAUSE or first in ("there", "you") or len(words) > 14:
         return -0.8, False
-    nouns = set(keywords(" ".join(words))) - _EMPTY_NOUNS
-    on_subject = bool(nouns & subject)
+    is_the_title = setting.title and setting.title <= subject and len(words) > 2
+    nouns = subject if is_the_title else subject - _EMPTY_NOUNS
     named = any(_NAME.search(word[at == 0 :]) for at, word in enumerate(words))
-    if on_subject:
-        return 1.0 + 0.3 * named, True
-    if first in _QUANTIFIERS or not nouns:
-        return (-0.3, False) if named else (-1.0, False)
-    return (0.0, True) if named else (-0.4, False)
+    merit = 0.3 * named - 0.08 * max(0, len(words) - 4)
+    if "of the" in " ".join(words[1:3]) and first in _QUANTIFIERS and not named:
+        return merit - 0.5, False
+    is_a_name = len(words) > 1 and words[1].istitle() and words[-1][0].isupper()
+    if first in _QUANTIFIERS and not (is_a_name or setting.opens_page or nouns & setting.topic):
+        # `The tower` needs its name, unless the reader has it from the title of our page.
+        whole_title = 2 * len(nouns & setting.title) > len(setting.title) or named
+        known = bool(nouns & setting.title) and (whole_title or setting.opens_paragraph)
+        return (merit + 0.3 + 0.7 * whole_title, True) if known else (merit - 0.8, False)
+    if nouns & setting.named:
+        return merit + 1.0, True
+    if not nouns:
+        return merit - 0.8, False
+    general = bool(nouns & setting.frequent) and (len(nouns) > 1 or first not in ("a", "an"))
+    known = named or general or setting.opens_page
+    return (merit + 0.3 * general, True) if known else (merit - 0.4, False)

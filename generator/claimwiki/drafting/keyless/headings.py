@@ -7,7 +7,6 @@ from claimwiki.base import text
 from claimwiki.record.models import Revision, Section
 
 _CHINESE = {
-    "Definitions": "基本概念",
     "Key points": "要点",
     "More": "其他",
     "History": "历史",
@@ -42,7 +41,7 @@ _ASPECTS = {
         r"|不能|无法|不支持|限制|风险|危险|避免|缺点"
     ),
     "Performance": (
-        r"\b(?:fast(?:er|est)?|slow(?:er|ly)?|speeds?|performance|efficient\w*|latency)\b"
+        r"\b(?:fast(?:er|est)?|slow(?:er|ly)?|speeds?|performance|efficient\w*|latency)\b(?!-)"
         r"|速度|性能|效率|更快|较慢"
     ),
     "Figures": (
@@ -57,7 +56,6 @@ _ASPECTS = {
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _ASPECTS.items()}
 
 ORDER = (
-    "Definitions",
     "Key points",
     "In practice",
     "Figures",
@@ -72,10 +70,10 @@ def say(phrase: str, language: str) -> str:
     return _CHINESE[phrase] if language == "zh" else phrase
 
 
-def aspect(sentence: str, defines: bool) -> str:
+def aspect(sentence: str) -> str:
     """The English heading under which a sentence belongs on a page about one subject."""
     fitting = (name for name, pattern in _PATTERNS.items() if pattern.search(sentence))
-    return next(fitting, "Definitions" if defines else "Key points")
+    return next(fitting, "Key points")
 
 
 def dispute_note(figures: tuple[str, ...], language: str) -> str:

@@ -7,10 +7,12 @@ from enum import IntEnum
 
 class Grade(IntEnum):
     LAST_RESORT = 0
-    """No verb was found in it, or no subject."""
+    """It has no verb or no subject of its own, or speaks in the first person."""
     LEANING = 1
     """A whole sentence that may lean on those before it."""
-    SOUND = 2
+    SUMMARY = 2
+    """`name - what it does`, which serves where no sentence defines the name."""
+    SOUND = 3
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,27 @@ class Verdict:
     """About 0 for an ordinary sentence."""
     grade: Grade
     defines: bool = False
+    subject: frozenset[str] = frozenset()
+    """The keywords before its verb."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What is known of the page that a sentence is on, and of its place there."""
+
+    topic: frozenset[str]
+    title: frozenset[str]
+    frequent: frozenset[str]
+    """These three hold keywords."""
+    surnames: frozenset[str]
+    opens_paragraph: bool = False
+    opens_page: bool = False
+    explains: bool = False
+    """Whether its paragraph comments on what stands above it: code, or a term in a list."""
+
+    @property
+    def named(self) -> frozenset[str]:
+        return self.topic | self.title
 
 
 _CODE = re.compile(
@@ -45,4 +68,4 @@ def clutter(text: str) -> float:
 
 def length_merit(words: int) -> float:
     """Short sentences say little, and long ones say several things."""
-    return -0.12 * max(0, 11 - words) - 0.05 * max(0, words - 30)
+    return -0.12 * max(0, 11 - words) - 0.07 * max(0, words - 30)

@@ -162,7 +162,7 @@ class _Edit:
         if list(self.parts) == [""]:
             return ""
         about = sentence.keywords | set(words.keywords(document.title))
-        aspect = headings.aspect(sentence.text, sentence.verdict.defines)
+        aspect = headings.aspect(sentence.text)
         fitting = [name for name in self.parts if set(words.keywords(name) or [""]) <= about]
         fitting += (headings.say(name, language) for name in (aspect, "Key points"))
         return next(

@@ -8,6 +8,10 @@ from claimwiki.drafting.keyless import words
 from claimwiki.drafting.keyless.documents import Document, Sentence
 from claimwiki.drafting.keyless.judging import Grade
 
+MAY_GO_UNCITED = 0.1
+"""The share of sources left out rather than cited with a sentence that may not stand alone."""
+GOOD = 4.0
+"""The score of a sentence that sums its source up."""
 SITE_WIDE = 4
 """A sentence on this many of a site's pages is part of its frame, whatever it says."""
 
@@ -16,17 +20,33 @@ def usable(documents: Sequence[Document], topic: str) -> list[Sentence]:
     """Score the sentences, and return those that are fit to be claims."""
     rarity = words.rarity(document.counts for document in documents)
     frame = _boilerplate(documents, topic)
-    fit: list[Sentence] = []
+    fit: dict[Document, list[Sentence]] = {}
     for document in documents:
         own = [sentence for sentence in document.sentences if sentence not in frame]
         _score(document, own, rarity, frozenset(words.keywords(topic)))
-        fit += _best_available(document, own)
-    return fit
+        fit[document] = _best_available(document, own)
+    doubtful = sorted(
+        (own[0] for own in fit.values() if own and _is_dispensable(own[0])),
+        key=lambda sentence: (sentence.verdict.grade, sentence.score),
+    )
+    spare = int(len(documents) * MAY_GO_UNCITED) - sum(not own for own in fit.values())
+    for sentence in doubtful[: max(0, spare)]:
+        del fit[sentence.document]
+    return [sentence for own in fit.values() for sentence in own]
+
+
+def _is_dispensable(sentence: Sentence) -> bool:
+    return sentence.verdict.grade < _least(sentence.document) and sentence.document.length > 2
+
+
+def _least(document: Document) -> Grade:
+    return Grade.LEANING if document.is_short else Grade.SUMMARY
 
 
 def _best_available(document: Document, own: list[Sentence]) -> list[Sentence]:
-    least = Grade.LEANING if document.is_short else Grade.SOUND
-    fit = [sentence for sentence in own if sentence.verdict.grade >= least]
+    fit = [sentence for sentence in own if sentence.verdict.grade >= _least(document)]
+    if any(s.verdict.grade == Grade.SOUND and s.position < 4 and s.score >= GOOD for s in fit):
+        fit = [sentence for sentence in fit if sentence.verdict.grade != Grade.SUMMARY]
     return fit or sorted(own, key=lambda each: (-each.verdict.grade, -each.score))[:1]
 
 

@@ -11,7 +11,7 @@ from claimwiki.capture.sources import Source
 from claimwiki.drafting.keyless.words import CHINESE_RUN, FUNCTION_WORDS, keywords, stem, word_set
 
 MAX_HEADING = 70
-MAX_NAME = 90
+MAX_NAME = 110
 
 _NUMBERING = re.compile(
     r"^(?:(?:Chapter|Part|Appendix|Section) \w{1,4}[.:]|第\s?\w{1,3}\s?[章节]|附录 \w\."
@@ -53,7 +53,7 @@ def of_source(source: Source, text: str = "") -> str:
         return of_url(source.url)
     site = urls.host(source.url).removeprefix("www.").partition(".")[0]
     site_first = len(pieces) > 1 and pieces[0].replace(" ", "").casefold() == site
-    return _MANUAL_SECTION.sub("", of_heading(pieces[site_first]))
+    return fit(_MANUAL_SECTION.sub("", of_heading(pieces[site_first])))
 
 
 def of_url(url: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from claimwiki.drafting.keyless.words import word_set
+from claimwiki.drafting.keyless.words import FUNCTION_WORDS, word_set
 
 AUXILIARIES = word_set("""
     is are was were has have had can cannot could may might must shall should will would does do
@@ -57,6 +57,10 @@ _BEFORE_A_NOUN = word_set("""
 _PLURAL = re.compile(r"[^su']s$|^(?:you|we|they|people|children|men|women|police|data)$")
 _VERB_SUFFIX = re.compile(r"\w{3}(?:izes|ises|ifies|ates)$")
 _OPENS_AN_OBJECT = word_set("a an the that its their his her all")
+_AFTER_A_NOUN = word_set("of and or using which")
+_AFTER_A_VERB = word_set("in on at when from into through during well best only")
+_OPENS_A_RELATIVE = word_set("that which who whose where whether when if because")
+_JOINS_CLAUSES = word_set("and but so while after before until")
 WORD = re.compile(r"[^\s,;:“”\"]+")
 
 
@@ -83,26 +87,71 @@ def is_base(word: str) -> bool:
 
 
 def first_verb(words: Sequence[str]) -> int | None:
-    """The index of the first word after the opening one that seems to be a finite verb."""
+    """The index of the main verb. One that belongs to `that ...` or `which ...` is passed over."""
+    owed = 0
+    doubtful = None
     for at in range(1, len(words)):
-        word, before = words[at], words[at - 1].lower()
-        if word in AUXILIARIES:
-            return at
-        after = words[at + 1] if at + 1 < len(words) else ""
-        if before in _BEFORE_A_NOUN or not word.islower() or after in AUXILIARIES:
-            continue
-        if after != "of" or word.startswith("consist"):
-            if word in _THIRD_PERSON or word in _IRREGULAR or _VERB_SUFFIX.search(word):
-                return at
-            if word.endswith("ed") and len(word) > 4 and after != "by":
-                return at
-            if word in _BASES and (_PLURAL.search(before) or before.endswith("ly")):
-                return at
-        if after in _OPENS_AN_OBJECT and word not in _BEFORE_A_NOUN and _agree(before, word):
-            return at
-    return None
+        if words[at] in _OPENS_A_RELATIVE:
+            owed += 1
+        elif not _follows_an_auxiliary(words, at) and (sure := _is_finite(words, at)) is not None:
+            if owed:
+                owed -= 1
+            elif sure:
+                return doubtful if doubtful and _is_joined(words[doubtful:at]) else at
+            doubtful = doubtful or (None if sure or _OPENS_A_RELATIVE & {*words[:at]} else at)
+    return doubtful
 
 
-def _agree(before: str, word: str) -> bool:
-    """Whether an unknown word fits the one before it as a verb fits its subject."""
-    return bool(_PLURAL.search(before)) != bool(_PLURAL.search(word)) and not word.endswith("ing")
+def is_doubtful(words: Sequence[str], at: int) -> bool:
+    """Whether the verb may be a participle: `The tower opened in May`, `The value stored in x`."""
+    return not _is_finite(words, at)
+
+
+def _follows_an_auxiliary(words: Sequence[str], at: int) -> bool:
+    adverb = at > 2 and (words[at - 1].endswith("ly") or words[at - 1] in ("not", "be", "been"))
+    return words[at - 1 - adverb] in AUXILIARIES and words[at] not in ("is", "are", "was", "were")
+
+
+def _is_joined(between: Sequence[str]) -> bool:
+    return not _JOINS_CLAUSES.isdisjoint(between)
+
+
+def _is_finite(words: Sequence[str], at: int) -> bool | None:
+    """None for a word that is no verb here, and False for one that may be a participle."""
+    word, before = words[at], words[at - 1].lower()
+    if word in AUXILIARIES:
+        return None if before == "to" else True
+    after = words[at + 1] if at + 1 < len(words) else ""
+    if (
+        before in _BEFORE_A_NOUN
+        or not word.islower()
+        or after in AUXILIARIES
+        or (at > 5 and not after)
+    ):
+        return None
+    if before in ("that", "which", "who") and word in _BASES:
+        return True
+    if word in _IRREGULAR or (word.endswith("ed") and len(word) > 4 and word not in _BASES):
+        takes_an_object = after in _OPENS_AN_OBJECT or not after.islower()
+        return None if after == "by" else takes_an_object
+    if after in _AFTER_A_NOUN and not word.startswith("consist"):
+        joins_verbs = after != "of" and is_inflected("".join(words[at + 2 : at + 3]))
+        return True if joins_verbs and is_inflected(word) and at < 6 else None
+    if is_inflected(word) or _VERB_SUFFIX.search(word):
+        return True
+    if word in _BASES and (
+        _PLURAL.search(before) or before.endswith("ly") or "and" in words[:at][-3:]
+    ):
+        return True
+    return _guess(words, at) or None
+
+
+def _guess(words: Sequence[str], at: int) -> bool:
+    """Whether an unknown word stands where only a verb could."""
+    before, word, after = words[at - 1].lower(), words[at], "".join(words[at + 1 : at + 2])
+    if word in FUNCTION_WORDS or word.endswith(("ing", "ly")):
+        return False
+    if after in _OPENS_AN_OBJECT and after != "that":
+        return word in _BASES or bool(_PLURAL.search(before) or _PLURAL.search(word))
+    plural_subject = at <= 3 and _PLURAL.search(before) and not is_inflected(before)
+    return bool(plural_subject and not _PLURAL.search(word) and after in _AFTER_A_VERB)

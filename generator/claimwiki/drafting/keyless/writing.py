@@ -84,7 +84,7 @@ class Writer:
 def section(heading: str, runs: Runs) -> Section:
     """A paragraph for each run, or one list where several runs are single sentences."""
     blocks: list[Block] = [Paragraph(spans=run) for run in runs]
-    if heading and len(runs) > 1 and sum(map(len, runs)) < 1.5 * len(runs):
+    if heading and sum(map(len, runs)) < 1.5 * len(runs) and len(runs) > 2:
         blocks = [ItemList(items=runs)]
     return Section(heading=heading, blocks=blocks)
 
