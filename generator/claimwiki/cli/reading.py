@@ -27,9 +27,11 @@ def find(session: Session, words: tuple[str, ...], **view: Any) -> None:
 def _describe(result: passages.Passages) -> Iterator[str]:
     for item in result.items:
         page = f", page {item.pdf_page}" if item.pdf_page else ""
-        place = " > ".join(dict.fromkeys(filter(None, [item.title or item.url, item.heading])))
+        place = " > ".join(filter(None, [item.title or item.url, item.heading]))
         yield styled(f"{item.source} {item.start}-{item.end}{page}  {place}", bold=True)
         yield from (f"  | {line}" for line in item.text.splitlines() if line)
+    if result.total and result.unmatched:
+        yield f"Nothing matches in: {' '.join(result.unmatched)}"
     if result.total:
         yield f"{len(result.items)} of {count(result.total, 'passage')}. | marks fetched text."
     elif result.searched:

@@ -148,7 +148,7 @@ def fetch(
     fetch_flags: dict[str, object],
     **how: Any,
 ) -> None:
-    """Capture URLs within the budget. Default: those in scope that were never tried."""
+    """Capture URLs within the budget. Default: those in scope that are untried, or failed."""
     from claimwiki.capture.settings import FetchSettings
     from claimwiki.research import gathering
 

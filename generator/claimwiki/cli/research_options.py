@@ -47,10 +47,11 @@ def budget_options(function: Command) -> Command:
 
     @functools.wraps(function)
     def gather(*args: Any, **params: Any) -> None:
-        budget = budgets.Budget(**{kind: params.pop(kind) for kind in _LIMITS})
+        given = {kind: params.pop(kind) for kind in _LIMITS}
+        budget = budgets.Budget(**{k: n and min(n, budgets.MAX_AMOUNT) for k, n in given.items()})
         function(*args, budget=budget, **params)
 
-    amount = click.IntRange(0, budgets.MAX_AMOUNT)
+    amount = click.IntRange(0)
     for kind, meaning in reversed(_LIMITS.items()):
         name = kind.replace("_", "-")
         click.option(f"--{name}", f"--max-{name}", type=amount, metavar="N", help=meaning)(gather)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from claimwiki.base.text import count, shorten
+from claimwiki.base.urls import is_web
 from claimwiki.cli.session import styled, table
 
 if TYPE_CHECKING:
@@ -40,6 +41,10 @@ def status(result: Status) -> Iterator[str]:
     for call in result.operations:
         state = "is running" if call.state == "running" else "was cut off; its outcome is unknown"
         yield f"Operation {call.operation} ({call.kind}) {state}."
+    for run in result.outside_runs:
+        goes_on = run.state == "running" and result.state != "active"
+        stop = f" It goes on unless you run `claimwiki research outside cancel {run.run}`."
+        yield f"Outside run {run.run} at {run.service}: {run.state}." + (stop if goes_on else "")
     yield from _gaps(result.gaps)
     yield f"Next: {result.next}"
 
@@ -69,13 +74,15 @@ def summaries(result: Listing[Summary]) -> list[str]:
 
 
 def inventory(result: Inventory) -> Iterator[str]:
-    cards = {card.id: card.title for card in result.cards}
+    cards = {card.id: card.title for card in result.cards if not is_web(card.title)}
     for item in result.items:
         yield f"{item.stage:<11}  {item.source or '-':<11}  {item.url}{_remark(item)}"
         for mark in item.bookmarks:
             place = " / ".join(filter(None, [cards.get(mark.card or ""), *mark.folder]))
-            yield f"{'':26}{shorten(mark.title, 80)}" + (f"  [{place}]" if place else "")
-    for card in result.cards:
+            if words := f"{shorten(mark.title, 80)}  {place and f'[{place}]'}".strip():
+                yield f"{'':26}{words}"
+    # A link on a JSON Canvas is a card of its own, whose groups are already its folders.
+    for card in (card for card in result.cards if card.id in cards or card.edges):
         yield f"Card {card.title}" + (f", in {' / '.join(card.groups)}" if card.groups else "")
         for edge in card.edges:
             yield f"  {_ARROWS[edge.direction]} {edge.title}" + (edge.label and f" ({edge.label})")

@@ -21,11 +21,18 @@ class ResearchSettings(Section):
     section: ClassVar[str] = "research"
     personal: ClassVar[frozenset[str]] = frozenset({"searches", "outside_runs"})
 
-    searches: int = Field(20, ge=0, description="Calls to a search service, per investigation.")
-    extra_fetches: int = Field(
-        50, ge=0, description="Fetches per investigation, beyond one for each URL in its scope."
+    searches: int = Field(
+        20, ge=0, le=10**6, description="Calls to a search service, per investigation."
     )
-    outside_runs: int = Field(1, ge=0, description="Paid deep research runs, per investigation.")
+    extra_fetches: int = Field(
+        50,
+        ge=0,
+        le=10**6,
+        description="Fetches per investigation, beyond one for each URL in its scope.",
+    )
+    outside_runs: int = Field(
+        1, ge=0, le=10**6, description="Paid deep research runs, per investigation."
+    )
 
 
 class Budget(Model):

@@ -178,8 +178,8 @@ def _about(base: Standing, source: Source, **more: object) -> Standing:
 def text_is_here(wiki: Wiki, source: Source) -> bool:
     if source.status != "ok" or source.text_sha256 is None:
         return False
-    shared = wiki.content / "sources" / f"{source.text_sha256}.txt"
-    return archive.text_path(wiki, source.text_sha256).is_file() or shared.is_file()
+    kept = archive.text_path(wiki, source.text_sha256)
+    return kept.is_file() or (wiki.content / "sources" / kept.name).is_file()
 
 
 def _counts(stages: Iterable[Stage]) -> Counts:

@@ -103,10 +103,11 @@ def fetch(
     operation: str | None = None,
     progress: Progress = no_progress,
 ) -> Gathered:
-    """Capture `urls`, or else the URLs in scope that nobody has tried or is now fetching.
+    """Capture `urls`, or else the URLs in scope that are untried, or whose failure may pass.
 
-    A URL that already has text costs nothing, unless `refresh` is set. When the budget runs out
-    on the way, the rest is left `not_fetched`; when it allows nothing, `budget_spent` is raised.
+    Those that another host is fetching are left to it. A URL that already has text costs nothing,
+    unless `refresh` is set. When the budget runs out on the way, the rest is left `not_fetched`;
+    when it allows nothing, `budget_spent` is raised.
     """
     investigation = investigations.get(wiki, research)
     research = investigation.research
@@ -143,6 +144,7 @@ class _Run:
         self.settings = settings
         self.options = options
         self.named = False
+        self.past: set[str] = set()
         self.items: dict[str, Fetched] = {}
         self.waiting: list[str] = []
 
@@ -150,10 +152,14 @@ class _Run:
         wiki, investigation, refresh = self.wiki, self.investigation, self.options["refresh"]
         investigations.get_active(wiki, self.research)
         self.named = bool(urls)
+        self.past = {each.operation for each in operations.every(wiki, self.research, "done")}
+        again = {"failed", "skipped"} if self.settings.allow_private else {"failed"}
         found = [coverage.standing(wiki, investigation, url) for url in urls] or [
             item
             for item in coverage.standings(wiki, investigation)
-            if refresh or item.stage == "not_fetched"
+            if refresh
+            or item.stage == "not_fetched"
+            or (item.stage == "no_text" and item.status in again)
         ]
         for item in found:
             ruled_out = item.waiver is not None and item.waiver.method == "rule"
@@ -175,7 +181,8 @@ class _Run:
             except ClaimwikiError as refusal:
                 stopped = refusal.as_json()
                 break
-            self._request(step, _shifted(progress, before, total))
+            if unsent := self._request(step, _shifted(progress, before, total)):
+                reservation.refund({"fetches": unsent})
         items = list(self.items.values())
         scopes.note_finds(self.wiki, self.research, (item.url for item in items if item.source))
         return {
@@ -201,14 +208,15 @@ class _Run:
         taken = {
             url
             for other in operations.every(self.wiki, self.research, "running", "done")
-            if other.kind == "fetch" and other.operation != own.operation
+            if other.kind == "fetch" and other.operation not in {own.operation, *self.past}
             for url in other.detail.get("urls", [])
         }
         for url in taken.intersection(self.waiting):
             del self.items[url]
         self.waiting = [url for url in self.waiting if url not in taken]
 
-    def _request(self, step: list[str], progress: Progress) -> None:
+    def _request(self, step: list[str], progress: Progress) -> int:
+        """Capture these URLs, and say for how many no request went out."""
         captured = fetcher.fetch_urls(
             self.wiki,
             step,
@@ -223,6 +231,7 @@ class _Run:
             facts = source.model_dump(include={"status", "reason", "title"})
             self.items[url] = Fetched(url=url, source=source.id, **facts)
         scopes.note_finds(self.wiki, self.research, step)
+        return sum(source.status == "skipped" and not source.redirects for source in captured)
 
 
 def _shifted(progress: Progress, before: int, total: int) -> Progress:

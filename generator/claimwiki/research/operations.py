@@ -83,12 +83,15 @@ class Reservation:
 
     def extend(self, cost: Cost, detail: Mapping[str, Any]) -> None:
         """Pay for the next step of a long call. Raises `budget_spent` or `research_closed`."""
-        old = self.operation
-        total = {kind: old.cost.get(kind, 0) + cost.get(kind, 0) for kind in {**old.cost, **cost}}
+        research = self.operation.research
         with self._wiki.transaction():
-            budget = investigations.get_active(self._wiki, old.research).budget
-            budgets.require(self._wiki, old.research, budget, cost)
-            self._end("running", total, detail=dict(detail), ended=None)
+            budget = investigations.get_active(self._wiki, research).budget
+            budgets.require(self._wiki, research, budget, cost)
+            self._end("running", _sum(self.operation.cost, cost), detail=dict(detail), ended=None)
+
+    def refund(self, cost: Cost) -> None:
+        """Give back what a step turned out not to need."""
+        self._end("running", _sum(self.operation.cost, cost, -1), ended=None)
 
     def settle(self, result: Mapping[str, Any], cost: Cost | None = None) -> Operation:
         """The call is done. `cost` is what it really took, where that differs."""
@@ -225,9 +228,12 @@ def conclude(
         new = old.model_copy(update=changes)
         query = "UPDATE research_operations SET state = ?, body = ? WHERE research = ? AND id = ?"
         db.execute(query, (state, new.model_dump_json(), *key))
-        change = {kind: paid.get(kind, 0) - old.cost.get(kind, 0) for kind in {*paid, *old.cost}}
-        budgets.charge(wiki, operation.research, change)
+        budgets.charge(wiki, operation.research, _sum(paid, old.cost, -1))
     return new
+
+
+def _sum(first: Cost, second: Cost, sign: int = 1) -> Cost:
+    return {kind: first.get(kind, 0) + sign * second.get(kind, 0) for kind in {**first, **second}}
 
 
 def _mark_abandoned(wiki: Wiki, research: str) -> None:

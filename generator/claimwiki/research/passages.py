@@ -37,6 +37,8 @@ class Passage(Model):
 class Passages(Listing[Passage]):
     searched: int
     """How many different texts were searched."""
+    unmatched: list[str]
+    """With `each_source`, the sources in which nothing matched: they must be read another way."""
 
 
 def find(
@@ -67,14 +69,16 @@ def find(
     def read(digest: str) -> str:
         return captures.quotable_text(wiki, by_text[digest])
 
-    each = 1 if each_source else MAX_RANKED
-    spans = _varied(passage_index.best(wiki, query, list(by_text), read, MAX_RANKED, each))
+    most, each = (len(by_text), 1) if each_source else (MAX_RANKED, MAX_RANKED)
+    spans = _varied(passage_index.best(wiki, query, list(by_text), read, most, each))
     text_of = cache(read)
     items = [
         _passage(by_text[span.sha256], span, text_of(span.sha256))
         for span in spans[offset : offset + limit]
     ]
-    return Passages(total=len(spans), items=items, searched=len(by_text))
+    silent = by_text.keys() - {span.sha256 for span in spans} if each_source else ()
+    unmatched = sorted(by_text[digest].id for digest in silent)
+    return Passages(total=len(spans), items=items, searched=len(by_text), unmatched=unmatched)
 
 
 def _chosen(wiki: Wiki, research: str | None, names: Sequence[str]) -> list[Source]:
@@ -107,7 +111,7 @@ def _passage(source: Source, span: Span, text: str) -> Passage:
         source=source.id,
         url=source.url,
         title=source.title,
-        heading=span.heading,
+        heading="" if span.heading == source.title else span.heading,
         start=span.start,
         end=span.end,
         pdf_page=bisect_right(source.page_starts, span.start) or None,

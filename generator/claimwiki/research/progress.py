@@ -14,6 +14,7 @@ from claimwiki.research import (
     coverage,
     investigations,
     operations,
+    outside_runs,
     reviews,
     scopes,
 )
@@ -23,19 +24,21 @@ from claimwiki.research.claims import StoredClaim
 from claimwiki.research.coverage import Coverage, Stage, Standing
 from claimwiki.research.investigations import Investigation
 from claimwiki.research.operations import Operation
+from claimwiki.research.outside_runs import OutsideRun
 from claimwiki.research.restrictions import Restriction
 from claimwiki.research.scopes import Card
 
 State = Literal["active", "completed", "reopened", "incomplete", "cancelled"]
 """`reopened`: it was completed, and something that it rested on has since fallen."""
 
+_REVIEW = "Read each source, then accept or reject it, as with `claimwiki source accept`."
 GAPS = {
     "running_operation": ("operation", "still running", "Wait for it to end."),
-    "not_fetched": ("URL", "not fetched", "Fetch: `claimwiki research fetch`."),
+    "not_fetched": ("URL", "not fetched", "Capture the pages with `claimwiki research fetch`."),
     "unreviewed": (
         "URL",
         "with text and no review",
-        "Read each source, then `claimwiki source accept` or `claimwiki source reject` it.",
+        _REVIEW,
     ),
     "no_text": (
         "URL",
@@ -43,11 +46,11 @@ GAPS = {
         "Fetch it again, add a saved copy, or go on without it: `claimwiki research waive`.",
     ),
     "open_conflict": ("conflict", "unresolved", "Weigh the claims: `claimwiki claim resolve`."),
-    "open_question": ("question", "open", "Record claims, then `claimwiki research answer`."),
+    "open_question": ("question", "open", "Answer from claims: `claimwiki research answer`."),
     "unreviewed_citation": (
         "source",
         "quoted by an answer and not reviewed",
-        "Read each source, then `claimwiki source accept` or `claimwiki source reject` it.",
+        _REVIEW,
     ),
 }
 """Each kind of gap in the order of the work: what is counted, what is wrong, and the way on."""
@@ -72,6 +75,14 @@ class Unsettled(Model):
     started: str
 
 
+class RunSummary(Model):
+    """Deep research elsewhere, as last seen. Closing the investigation does not stop it."""
+
+    run: str
+    service: str
+    state: outside_runs.State
+
+
 class Status(Model):
     research: str
     state: State
@@ -88,6 +99,7 @@ class Status(Model):
     """The unresolved ones."""
     budget: dict[Kind, Balance]
     operations: list[Unsettled]
+    outside_runs: list[RunSummary]
     gaps: list[Gap]
     note: str
     """What was said at the last change of state, such as by a host that stopped."""
@@ -121,6 +133,7 @@ class Snapshot(NamedTuple):
     claims: list[StoredClaim]
     conflicts: list[Conflict]
     operations: list[Operation]
+    outside_runs: list[OutsideRun]
     budget: dict[Kind, Balance]
     gaps: list[Gap]
 
@@ -143,6 +156,7 @@ def snapshot(wiki: Wiki, research: str | None = None) -> Snapshot:
             claims=found,
             conflicts=disputes,
             operations=operations.every(wiki, investigation.research),
+            outside_runs=outside_runs.every(wiki, investigation.research),
             budget=budgets.balances(wiki, investigation.research, investigation.budget),
             gaps=[],
         )
@@ -170,6 +184,10 @@ def status(wiki: Wiki, research: str | None = None, *, limit: int | None = 20) -
             Unsettled(operation=o.operation, kind=o.kind, state=o.state, started=o.started)
             for o in taken.operations
             if o.state in ("running", "unknown")
+        ],
+        outside_runs=[
+            RunSummary(run=run.run, service=run.service, state=run.state)
+            for run in taken.outside_runs
         ],
         gaps=abridged(taken.gaps, limit),
         note=investigation.history[-1].note,

@@ -13,6 +13,7 @@ from claimwiki.research.claims import StoredClaim
 from claimwiki.research.coverage import Coverage, Standing
 from claimwiki.research.investigations import Event
 from claimwiki.research.operations import Operation
+from claimwiki.research.outside_runs import OutsideRun
 from claimwiki.research.progress import Gap, State
 from claimwiki.research.restrictions import Restriction
 from claimwiki.research.scopes import Card
@@ -71,6 +72,7 @@ class ContextFile(Model):
     observations: list[Observation]
     budget: dict[Kind, Balance]
     operations: list[Operation]
+    outside_runs: list[OutsideRun] = []
     drafts: list[ReportedDraft]
     report_sha256: str
     sources_sha256: str

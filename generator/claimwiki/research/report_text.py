@@ -53,8 +53,10 @@ _CHINESE = {
     "not reviewed": "未审阅",
     "cited": "已引用",
     "not cited": "未引用",
+    "obtained by": "获取方式",
     "outside the scope": "范围之外",
     "Observations, which are not support": "观察记录（不算作依据）",
+    "Outside research, which is secondary evidence": "外部研究（二手证据）",
     "Budget": "预算",
     "Outcome unknown:": "结果未知：",
 }
@@ -100,6 +102,9 @@ class _Report:
                 for seen in context.observations
             ),
             "Sources": _bullets(self._source(s) for s in self.sources.values() if s.status == "ok"),
+            "Outside research, which is secondary evidence": _bullets(
+                f"`{run.run}` {escape(run.service)}: {run.state}" for run in context.outside_runs
+            ),
             "Budget": _bullets(self._budget()),
         }
         for heading, body in sections.items():
@@ -134,7 +139,7 @@ class _Report:
             outcome = (
                 f"{self.say('Resolved:')} {escape(resolution.reason)} ({escape(resolution.by)})"
             )
-        return f"{sides}: {escape(conflict.note)} {outcome}"
+        return " · ".join(filter(None, [sides, escape(conflict.note), outcome]))
 
     def _coverage(self) -> str:
         def row(label: str, counts: Counts) -> list[str]:
@@ -166,6 +171,8 @@ class _Report:
             )
         else:
             facts.append(self.say("not reviewed"))
+        if source.via != "direct":
+            facts.append(f"{self.say('obtained by')} {escape(source.via)}")
         if not source.in_scope:
             facts.append(self.say("outside the scope"))
         return " · ".join([f"`{source.id}` {escape(source.title)}", escape(source.url), *facts])

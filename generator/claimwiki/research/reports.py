@@ -105,6 +105,7 @@ def _context(wiki: Wiki, taken: Snapshot) -> ContextFile:
         observations=[seen for c in taken.claims for seen in observations.of_claim(wiki, c.id)],
         budget=taken.budget,
         operations=taken.operations,
+        outside_runs=taken.outside_runs,
         drafts=_drafts(wiki, investigation.research),
         report_sha256="",
         sources_sha256="",

@@ -10,7 +10,7 @@ from claimwiki.base import urls
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Listing, Model, listing
 from claimwiki.base.text import shorten
-from claimwiki.flow import creating
+from claimwiki.flow import creating, lint, pages, searching
 from claimwiki.hosts import replies
 from claimwiki.hosts.desk import Arguments, Desk, Fault, Filters, Offset, Tool, attempt, needed
 from claimwiki.hosts.replies import Page, Reply
@@ -28,9 +28,20 @@ Subject = Literal["pages", "lint", "collections", "cards", "bookmarks", "sources
 class LookupArguments(Arguments, Filters):
     what: Subject = "pages"
     query: str | None = Field(None, description="pages, bookmarks: words to search for.")
+    stale: bool = Field(False, description="pages, with no query: only the stale ones.")
     research: str | None = Field(None, description="claims: only this investigation's.")
     source: str | None = Field(None, description="claims: only those that quote this source.")
     offset: Offset = 0
+
+
+class WikiPage(Model):
+    page: str
+    revision: int
+    title: str
+    stale: bool
+    reasons: list[str] = []
+    approved_by: Literal["human", "model"]
+    excerpt: str = ""
 
 
 class Bookmark(Model):
@@ -107,24 +118,27 @@ def _claims(desk: Desk, call: LookupArguments) -> Listing[Any]:
 
 
 def _pages(desk: Desk, call: LookupArguments) -> Listing[Any]:
-    from claimwiki.flow import pages
+    if not call.query:
+        listed = pages.list_pages(desk.wiki, stale_only=call.stale, limit=ROWS, offset=call.offset)
+        return Listing(total=listed.total, items=[_page(each) for each in listed.items])
+    found = searching.search(
+        desk.wiki, call.query, include_stale=True, limit=10, offset=call.offset
+    )
+    return Listing(total=found.total, items=[_page(hit, hit.excerpt) for hit in found.items])
 
-    if call.query:
-        return pages.search(
-            desk.wiki, call.query, include_stale=True, limit=ROWS, offset=call.offset
-        )
-    return pages.list_pages(desk.wiki, limit=ROWS, offset=call.offset)
 
-
-def _lint(desk: Desk, call: LookupArguments) -> Listing[Any]:
-    from claimwiki.flow import lint
-
-    return listing(lint.lint(desk.wiki).items, ROWS, call.offset)
+def _page(summary: pages.PageSummary, excerpt: str = "") -> WikiPage:
+    return WikiPage(
+        **summary.model_dump(include={"page", "revision", "title", "stale"}),
+        reasons=sorted({reason.code for reason in summary.reasons}),
+        approved_by=summary.approval.kind,
+        excerpt=excerpt,
+    )
 
 
 _FINDERS: dict[Subject, Callable[[Desk, LookupArguments], Listing[Any]]] = {
     "pages": _pages,
-    "lint": _lint,
+    "lint": lambda desk, call: lint.lint(desk.wiki, limit=ROWS, offset=call.offset),
     "collections": lambda desk, call: collections.list_collections(desk.wiki, ROWS, call.offset),
     "cards": _cards,
     "bookmarks": _bookmarks,
@@ -201,7 +215,7 @@ def _require_room(root: Path) -> None:
 LOOKUP = Tool(
     lookup,
     LookupArguments,
-    Page[Collection | scopes.Card | Bookmark | Source | Claim | dict[str, Any]],
+    Page[WikiPage | lint.Problem | Collection | scopes.Card | Bookmark | Source | Claim],
     read_only=True,
 )
 IMPORT = Tool(import_bookmarks, ImportArguments, Imports)

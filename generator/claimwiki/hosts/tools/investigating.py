@@ -208,7 +208,7 @@ def search_web(desk: Desk, call: SearchArguments) -> Searches:
 
 class FetchArguments(Arguments):
     research: Research = None
-    urls: list[str] = Field([], description="Default: those in scope that were never tried.")
+    urls: list[str] = Field([], description="Default: those in scope that are untried or failed.")
     refresh: bool = Field(False, description="Ask again for pages that were captured.")
     render: bool = Field(False, description="Use a browser, for pages that need scripts.")
     wayback: bool = Field(False, description="Try the Wayback Machine for pages that are gone.")

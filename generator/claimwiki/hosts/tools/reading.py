@@ -14,9 +14,10 @@ from claimwiki.hosts.desk import Arguments, Batch, Desk, Fault, Offset, Tool, at
 from claimwiki.hosts.replies import Reply
 from claimwiki.record import markdown, notices
 from claimwiki.record.reader import Record
-from claimwiki.research import passage_index, passages, reading
+from claimwiki.research import passage_index, passages, reading, screening
 
 MAX_ITEMS = 12
+_UNMATCHED = 30
 
 
 class SourceRange(Model):
@@ -41,7 +42,9 @@ class ReadArguments(Arguments):
     research: str | None = Field(
         None, description="Whose sources to search. Default: the only active one's, else all."
     )
-    each_source: bool = Field(False, description="Give only the best passage of each source.")
+    each_source: bool = Field(
+        False, description="Each source's best passage, and the `unmatched` sources."
+    )
     offset: Offset = 0
     sources: Batch[SourceRange] = Field([], max_length=MAX_ITEMS)
     pages: Batch[PageRange] = Field([], max_length=MAX_ITEMS, description="Pages of the wiki.")
@@ -62,6 +65,7 @@ class Matches(Model):
     searched: int | None = None
     total: int | None = None
     next_offset: int | None = None
+    unmatched: list[str] = []
     items: list[Passage] = []
     error: Fault | None = None
 
@@ -126,7 +130,14 @@ def read(desk: Desk, call: ReadArguments) -> Reading:
             pages=[_first_words(each, room) for each in pages],
         )
 
-    return replies.largest(build, replies.WIRE_BYTES // 2, least=40)
+    reply = replies.largest(build, replies.WIRE_BYTES // 2, least=40)
+    found_passages = [passage for each in reply.questions for passage in each.items]
+    screening.note_shown(desk.wiki, _sources_of([*reply.sources, *found_passages]))
+    return reply
+
+
+def _sources_of(shown: Sequence[SourceText | Passage]) -> list[str]:
+    return [each.source for each in shown if each.source and each.text]
 
 
 def _texts(kind: type[X], results: Sequence[X | Fault]) -> list[X]:
@@ -148,14 +159,22 @@ def _matches(desk: Desk, call: ReadArguments, research: str | None, question: st
         for item in found.items
     ]
     return Matches(
-        question=shorten(question, 100), searched=found.searched, total=found.total, items=items
+        question=shorten(question, 100),
+        searched=found.searched,
+        total=found.total,
+        unmatched=found.unmatched[:_UNMATCHED],
+        items=items,
     )
 
 
 def _first_passages(matches: Matches, room: int, offset: int) -> Matches:
-    items = matches.items[:1]
-    for item in matches.items[1:]:
-        if sum(len(kept.text) for kept in [*items, item]) > room:
+    if not matches.items:
+        return matches
+    first, *rest = matches.items
+    kept = first.text[: room * 2]
+    items = [first.model_copy(update={"text": kept, "end": first.start + len(kept)})]
+    for item in rest:
+        if sum(len(each.text) for each in [*items, item]) > room:
             break
         items.append(item)
     end = offset + len(items)
@@ -189,6 +208,7 @@ def _page(desk: Desk, raw: object) -> PageText:
     history, revision = record.history(given.page), record.revision(given.page, given.revision)
     ids = {f"[^{number}]": f"[^{claim.id}]" for number, claim in enumerate(revision.claims, 1)}
     text = re.sub(r"\[\^\d+\]", lambda mark: ids.get(mark[0], mark[0]), markdown.render(revision))
+    text = text.replace(" *(uncited)*", "")  # A host would copy the label into its next draft.
     return PageText(
         page=revision.page,
         revision=revision.revision,

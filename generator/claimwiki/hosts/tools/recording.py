@@ -7,13 +7,21 @@ from pydantic import Field
 
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
-from claimwiki.base.text import MAX_REASON, checked, shorten
+from claimwiki.base.text import shorten
 from claimwiki.drafting.support import checks
 from claimwiki.hosts import replies
 from claimwiki.hosts.desk import Arguments, Batch, By, Desk, Fault, Research, Tool, attempt, parse
 from claimwiki.hosts.replies import Reply
-from claimwiki.record.models import Resolution, SourceReview, Stance
-from claimwiki.research import answers, claims, conflicts, coverage, observations, retractions
+from claimwiki.record.models import Resolution, Stance
+from claimwiki.research import (
+    answers,
+    claims,
+    conflicts,
+    coverage,
+    observations,
+    retractions,
+    screening,
+)
 
 MAX_ITEMS = 60
 
@@ -175,9 +183,7 @@ class _Clerk:
         raise ClaimwikiError("unknown_claim", message, "Correct it, and resend it with this item.")
 
     def review(self, given: Review) -> Item:
-        reason = checked(given.reason, "reason", MAX_REASON)
-        review = SourceReview(decision=given.decision, method="model", by=self.by, reason=reason)
-        done = retractions.review_source(self.wiki, given.source, review)
+        done = screening.review(self.wiki, given.source, given.decision, given.reason, self.by)
         return Item(id=done.source, pages=done.pages)
 
     def claim(self, given: Claim) -> Item:

@@ -11,6 +11,7 @@ from claimwiki.base.text import MAX_NAME, checked
 from claimwiki.drafting import drafts, hosted
 from claimwiki.drafting.drafts import Draft
 from claimwiki.drafting.pages import HostPage
+from claimwiki.flow import publishing
 from claimwiki.hosts import replies
 from claimwiki.hosts.desk import (
     Arguments,
@@ -85,6 +86,7 @@ def draft(desk: Desk, call: DraftArguments) -> Drafts:
 
 
 def _automatic(desk: Desk, call: DraftArguments) -> Drafts:
+    # The drafter's word lists would slow the server's start.
     from claimwiki.drafting.keyless.drafter import draft_all
     from claimwiki.drafting.stale import draft_stale
 
@@ -136,7 +138,7 @@ def review(desk: Desk, call: ReviewArguments) -> BaseModel:
     """Show all that a draft would make public, or list the drafts that wait or were sent back.
 
     Each claim comes with its quotes and the sentences that cite it, riskiest first. A warning
-    means that the words say more than the quote: reword, and draft again. Read every row.
+    points at words that the quote lacks: if it is right, draft again. Read every row.
     """
     if call.draft is None:
         waiting = drafts.pending(desk.wiki) + drafts.awaiting_rework(desk.wiki)
@@ -227,28 +229,16 @@ def approve(desk: Desk, call: ApproveArguments) -> Decided:
     return Decided(decision=call.decision, kind="model", items=items)
 
 
-class Check(Model):
-    name: str
-    status: str
-    detail: str
+class Published(publishing.PublishResult, Reply):
+    pass
 
 
-class Published(Reply):
-    verdict: str | None
-    site: str
-    pages: int
-    checks: list[Check]
-
-
-def publish(desk: Desk, call: Arguments) -> Published:
+def publish(desk: Desk, call: Arguments) -> publishing.PublishResult:
     """Build, sign and verify the site in the wiki's site/ folder. Nothing is uploaded.
 
     A verdict other than `failed` shows that the record is intact, never that a claim is true.
     """
-    from claimwiki.flow import publishing
-
-    done = publishing.publish(desk.wiki, progress=desk.progress)
-    return Published.model_validate(done.model_dump(mode="json", include={*Published.model_fields}))
+    return publishing.publish(desk.wiki, progress=desk.progress)
 
 
 DRAFT = Tool(draft, DraftArguments, Drafts)

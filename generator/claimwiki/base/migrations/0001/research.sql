@@ -66,3 +66,6 @@ CREATE TABLE research_spending (
     amount INTEGER NOT NULL,
     PRIMARY KEY (research, kind)
 );
+
+-- Sources of which some text was sent to an agent over MCP.
+CREATE TABLE shown_sources (source TEXT PRIMARY KEY) WITHOUT ROWID;
