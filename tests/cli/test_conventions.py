@@ -1,4 +1,5 @@
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from click.testing import CliRunner
 from claimwiki import __version__
 from claimwiki.cli import main
 from support.cli import Cli
-from support.commands import every_command
+from support.commands import every_command, parse
 
 COMMANDS = every_command()
 
@@ -27,12 +28,11 @@ def test_a_command_has_help_json_and_an_example_that_parses(name):
     options = [param for param in command.params if isinstance(param, click.Option)]
     assert command.help and all(option.help for option in options)
     assert {"--json", "--wiki"} <= {flag for option in options for flag in option.opts}
-    lines = command.epilog.replace("\\\n", " ").splitlines()
+    lines = re.split(r"\n|&&", command.epilog.replace("\\\n", " "))
     examples = [shlex.split(line, comments=True) for line in lines if f"claimwiki {name}" in line]
     assert examples
     for words in examples:
-        given = words[words.index("claimwiki") + 1 + len(name.split()) :]
-        command.make_context(name, given)
+        parse(words[words.index("claimwiki") + 1 :])
 
 
 def test_help_is_grouped_by_stage_and_loads_nothing_heavy():

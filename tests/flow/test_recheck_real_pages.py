@@ -13,7 +13,7 @@ from claimwiki.research import claims
 from claimwiki.research.survival import find_again
 from support import corpus, needs
 
-PAGES_PER_SET = 16
+PAGES_PER_SET = 18
 WORDS = re.compile(r"[A-Za-z]{4,}|[\u4e00-\u9fff]{2}")
 
 
@@ -112,6 +112,8 @@ def test_edits_are_flagged_when_they_alter_a_quote_and_only_then(wiki):
                 edit(edited.xpath(place)[0], quote, chance)
                 flagged = find_again(captured(wiki, edited, path)[1], evidence) is None
                 tally[edit in ALTERING, flagged] += 1
+                if flagged != (edit in ALTERING):
+                    print(path, (ALTERING + HARMLESS).index(edit), quote)
     print(dict(tally))
     assert tally.total() >= 500
     assert tally[True, True] >= 0.99 * (tally[True, True] + tally[True, False])

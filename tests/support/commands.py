@@ -18,3 +18,10 @@ def every_command():
             found[name] = command.bare
         found |= {f"{name} {child}": sub for child, sub in command.commands.items()}
     return found
+
+
+def parse(words):
+    """Check `claimwiki <words>` against the command's options, without running it."""
+    commands = every_command()
+    name = " ".join(words[:2]) if " ".join(words[:2]) in commands else words[0]
+    commands[name].make_context(name, words[len(name.split()) :])

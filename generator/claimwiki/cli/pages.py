@@ -1,17 +1,14 @@
 """`page list|show|history|diff`."""
 
-from collections.abc import Iterator
 
 import click
 
 from claimwiki.base.text import shorten
+from claimwiki.cli.changes import diff_lines
 from claimwiki.cli.command import command, paged
 from claimwiki.cli.session import Session, styled, table
 from claimwiki.flow import pages
-from claimwiki.record.diff import Diff, Run
 from claimwiki.record.entries import Approval
-
-_BRACKETS = {"same": "{}", "added": "{{+{}+}}", "removed": "[-{}-]"}
 
 
 @command("page list", example="claimwiki page list --stale")
@@ -73,7 +70,8 @@ def page_history(session: Session, page: str, limit: int | None, offset: int) ->
 def page_diff(session: Session, page: str, old: int | None, new: int | None) -> None:
     """Compare two revisions word by word. Default: the last two."""
     changes = pages.diff(session.wiki, page, old, new)
-    session.show(changes, _diff_lines(changes))
+    heading = styled(f"{page}: revision {changes.old or 0} to {changes.new}", bold=True)
+    session.show(changes, [heading, *diff_lines(changes)])
 
 
 def state_words(page: pages.PageSummary) -> str:
@@ -84,20 +82,3 @@ def state_words(page: pages.PageSummary) -> str:
 def _approval_words(approval: Approval) -> str:
     how = ("a model" if approval.kind == "model" else "a person") + ", in bulk" * approval.bulk
     return f"approved {approval.time[:10]} by {approval.by} ({how})"
-
-
-def _diff_lines(changes: Diff) -> Iterator[str]:
-    yield styled(
-        f"{_marked(changes.title)}: revision {changes.old or 0} to {changes.new}", bold=True
-    )
-    for section in changes.sections:
-        if section.status != "same":
-            yield from ("", f"## {section.heading} ({section.status})", _marked(section.runs))
-    yield ""
-    yield from (styled(f"+ {claim.id} {claim.text}", "green") for claim in changes.added)
-    yield from (styled(f"~ {c.after.id} {_marked(c.runs)}", "yellow") for c in changes.changed)
-    yield from (styled(f"- {claim.id} {claim.text}", "red") for claim in changes.dropped)
-
-
-def _marked(runs: list[Run]) -> str:
-    return "".join(_BRACKETS[run.change].format(run.text) for run in runs)

@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from claimwiki.base.text import count, one_line
+from claimwiki.cli.changes import diff_lines
 from claimwiki.cli.session import styled
 from claimwiki.drafting.drafts import SHORT_HASH
-from claimwiki.record.diff import Diff
 from claimwiki.record.models import Revision
 from claimwiki.review.sheet import FLAG_WORDS, ROLE_WORDS, CheckedClaim, Sheet, other_public_facts
 
@@ -21,7 +21,8 @@ def sheet_lines(sheet: Sheet) -> Iterator[str]:
         yield styled(
             f"This draft is no longer waiting: {sheet.state}. {sheet.note or ''}", "yellow"
         )
-    yield from _part("Changes from the last revision", _changes(sheet.changes))
+    if sheet.changes:
+        yield from _part("Changes from the last revision", diff_lines(sheet.changes))
     claims = (line for claim in sheet.checked for line in _claim(claim, revision))
     yield from _part("Claims, the riskiest first", claims)
     uncited = (
@@ -82,13 +83,6 @@ def _claim(claim: CheckedClaim, revision: Revision) -> Iterator[str]:
         yield from _wrapped(sentence.text, "   in prose: ")
         for warning in sentence.warnings:
             yield from _wrapped(warning.message, "    warning: ", "yellow")
-
-
-def _changes(changes: Diff | None) -> Iterator[str]:
-    if changes:
-        yield from (x for c in changes.added for x in _wrapped(c.text, "  + ", "green"))
-        yield from (x for c in changes.changed for x in _wrapped(c.after.text, "  ~ ", "yellow"))
-        yield from (x for c in changes.dropped for x in _wrapped(c.text, "  - ", "red"))
 
 
 def _conflicts(revision: Revision) -> Iterator[str]:

@@ -17,7 +17,7 @@ from claimwiki.drafting.keyless.report import Skipped
 from claimwiki.flow import creating, fetching, publishing
 from claimwiki.flow.fetching import Fetched
 from claimwiki.library import importing, queries
-from claimwiki.library.models import Selection
+from claimwiki.library.models import ImportResult, Selection
 from claimwiki.record import writer
 from claimwiki.record.entries import Approver
 from claimwiki.record.reader import Record
@@ -33,7 +33,7 @@ Decide = Callable[[Wiki, Sequence[Draft]], object]
 class RunResult(Model):
     wiki: str
     collection: str
-    imported: importing.ImportResult
+    imported: ImportResult
     captured: int
     unread: list[Fetched]
     drafts: int
@@ -99,7 +99,7 @@ def run(
 
 def draft_and_publish(
     wiki: Wiki,
-    imported: importing.ImportResult,
+    imported: ImportResult,
     captures: Sequence[Fetched],
     selection: Selection,
     decide: Decide | None,

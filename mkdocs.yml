@@ -1,0 +1,42 @@
+# The manual in docs/ and the example wiki in content/, as one site.
+site_name: claimwiki
+site_description: The manual, and a made-up example wiki.
+docs_dir: docs
+
+theme:
+  name: material
+  font: false
+
+plugins:
+  - claimwiki
+
+nav:
+  - index.md
+  - getting-started.md
+  - getting-started.zh.md
+  - Collect:
+      - importing.md
+      - capturing.md
+      - services.md
+  - Write:
+      - drafting.md
+      - agents.md
+      - models.md
+      - evidence.md
+      - reviewing.md
+      - support-warnings.md
+  - Publish:
+      - publishing.md
+      - verifying.md
+      - keys.md
+      - keeping-up.md
+      - evaluating.md
+  - Reference:
+      - commands.md
+      - settings.md
+      - python.md
+      - record-format.md
+      - threat-model.md
+      - limits.md
+      - performance.md
+      - architecture.md
