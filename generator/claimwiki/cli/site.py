@@ -1,13 +1,18 @@
 """`publish` and `serve`."""
 
+import os
+import shlex
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
 from claimwiki.base.errors import ClaimwikiError, from_os_error
 from claimwiki.base.text import count
+from claimwiki.base.wiki import Wiki
 from claimwiki.cli.command import command
 from claimwiki.cli.session import Session, styled
 from claimwiki.flow import publishing
@@ -94,4 +99,15 @@ def describe(result: PublishResult) -> Iterator[str]:
     )
     yield styled(*_VERDICTS[result.verdict])
     yield f"Readers verify it with the key {result.key}"
-    yield "Read it with `claimwiki serve --open`, or open index.html in that folder."
+    home = Path(result.site) / "index.html"
+    yield f"Open {home.as_uri()}"
+    yield f"or serve it: claimwiki serve --open{_wiki_option(home.parent.parent)}"
+
+
+def _wiki_option(root: Path) -> str:
+    """What a command needs to find this wiki from the current folder."""
+    if Wiki.locate().root == root:
+        return ""
+    here = Path.cwd()
+    name = str(root.relative_to(here) if root.is_relative_to(here) else root)
+    return f" --wiki {subprocess.list2cmdline([name]) if os.name == 'nt' else shlex.quote(name)}"

@@ -10,8 +10,10 @@ from markupsafe import Markup
 from claimwiki.record.diff import gap_after
 from claimwiki.record.entries import NoticeEntry
 from claimwiki.record.models import Revision, Span
+from claimwiki.site import paths
 from claimwiki.site.templates import Templates
 
+_ROOT = Markup("<root>")  # No escaped text can hold this.
 _TAGS = {"code": "code", "strong": "strong", "emphasis": "em"}
 _MARKS = ("uncited", "inferred", "conflict", "observation", "notice")
 
@@ -31,7 +33,8 @@ class Article:
             self.marks.setdefault(claim, []).append(mark)
         self._cited: set[str] = set()
 
-    def html(self) -> Markup:
+    def html(self, source_paths: dict[str, str]) -> Markup:
+        """To be passed through `relative_to`. `source_paths` has the sources with a page."""
         revision, templates = self.revision, self._templates
         self._cited = set()
         prose = templates.fragment(
@@ -41,7 +44,7 @@ class Article:
             anchors=heading_anchors(revision),
             sentences=self._sentences,
         )
-        return prose + templates.fragment(
+        evidence = templates.fragment(
             "evidence.html",
             revision=revision,
             claims={claim.id: claim for claim in revision.claims},
@@ -51,8 +54,16 @@ class Article:
             notices=self.notices,
             cited=self._cited,
         )
+        sources = templates.fragment(
+            "sources.html",
+            revision=revision,
+            root=_ROOT,
+            source_paths=source_paths,
+            legend=self._legend(),
+        )
+        return prose + evidence + sources
 
-    def legend(self) -> list[str]:
+    def _legend(self) -> list[str]:
         """The marks that this revision shows."""
         used = {mark for marks in self.marks.values() for mark in marks}
         used.update("uncited" for span in self.revision.spans() if not span.claims)
@@ -90,6 +101,11 @@ class Article:
         marks = f' data-mark="{" ".join(self.marks[claim])}"' if claim in self.marks else ""
         self._cited.add(claim)
         return f'<a href="#claim-{name}"{first}{marks}>{self.numbers[claim]}</a>'
+
+
+def relative_to(html: Markup, path: str) -> Markup:
+    """An article's HTML with its links made relative to `path`."""
+    return Markup(str(html).replace(_ROOT, paths.root_from(path)))
 
 
 def heading_anchors(revision: Revision) -> list[str]:

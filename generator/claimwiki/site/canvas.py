@@ -99,7 +99,7 @@ class Map:
         return Edge(one[0], other[0], line, heads, middle)
 
     def _head(self, tip: Point, back: Point) -> str:
-        back *= self._unit / 18
+        back *= self._unit / 26
         return f"M{_xy(tip)}L{_xy(tip + back * (1 + 0.45j))} {_xy(tip + back * (1 - 0.45j))}Z"
 
 

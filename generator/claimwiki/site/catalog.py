@@ -104,7 +104,7 @@ class Catalog:
         if revision is None or not history.is_current:
             return None
         notices = open_notices(history, revision)
-        summary = self.current[history.page] = _summary(revision, stale=bool(notices))
+        summary = self.current[history.page] = _summary(revision, notices)
         if revision.part_of:
             self.children[revision.part_of].append(summary)
         for link in revision.links:
@@ -161,14 +161,14 @@ def shelf_of(revision: Revision) -> str:
     return next(reversed(labels or folders), "")
 
 
-def _summary(revision: Revision, *, stale: bool) -> Summary:
+def _summary(revision: Revision, notices: list[NoticeEntry]) -> Summary:
     return Summary(
         page=revision.page,
         title=revision.title,
-        lead=_lead(revision),
+        lead=_lead(revision, notices),
         claims=len(revision.claims),
         sources=sum(source.cited for source in revision.sources),
-        stale=stale,
+        stale=bool(notices),
         links=revision.links,
         part_of=revision.part_of,
         place=revision.place,
@@ -177,14 +177,17 @@ def _summary(revision: Revision, *, stale: bool) -> Summary:
     )
 
 
-def _lead(revision: Revision) -> str:
-    """The first cited sentences. Lists show them without marks, so uncited ones stay out."""
+def _lead(revision: Revision, notices: list[NoticeEntry]) -> str:
+    """The first sentences that need no mark, because lists show them without any."""
+    marked = {notice.claim for notice in notices}
+    marked.update(claim for conflict in revision.conflicts for claim in conflict.claims)
+    marked.update(claim.id for claim in revision.claims if claim.basis == "inferred")
     blocks = (block for section in revision.sections for block in section.blocks)
-    prose = (b.spans for b in blocks if isinstance(b, Paragraph) and b.type == "paragraph")
-    spans = next((found for found in prose if any(s.claims for s in found)), revision.spans())
+    prose = [s for b in blocks if isinstance(b, Paragraph) and b.type != "code" for s in b.spans]
     lead = ""
-    for text in (span.text for span in spans if span.claims):
-        if lead and len(lead) + len(text) > _LEAD:
+    for span in prose or revision.spans():
+        if lead and len(lead) + len(span.text) > _LEAD:
             break
-        lead += text + gap_after(text)
+        if span.claims and marked.isdisjoint(span.claims):
+            lead += span.text + gap_after(span.text)
     return shorten(lead, _LEAD)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from claimwiki.base.ids import sha256
 from claimwiki.record import layout, markdown
-from claimwiki.record.entries import NoticeEntry, RevisionEntry
+from claimwiki.record.entries import RevisionEntry
 from claimwiki.site import paths
 from claimwiki.site.catalog import Catalog, Change
 from claimwiki.site.output import File
@@ -67,18 +67,13 @@ def llms_txt(catalog: Catalog, templates: Templates) -> File:
 
 
 def _entry(change: Change, digest: str, templates: Templates) -> Iterator[str]:
-    entry, say = change.entry, templates.words.say
+    entry, words = change.entry, templates.words
     yield f"<entry><id>urn:sha256:{digest}</id>"
     yield f"<title>{_xml(change.title)}</title><updated>{_xml(entry.time)}</updated>"
     yield f'<link href="{_xml(templates.address(change.path))}"/>'
+    summary = [words.event(entry), change.note]
     if isinstance(entry, RevisionEntry):
-        approval = entry.approval
-        approved = say(f"approved_{approval.kind}", by=approval.by) + say("in_bulk") * approval.bulk
-        summary = [say("revision_n", n=entry.revision), change.note, approved]
-    elif isinstance(entry, NoticeEntry):
-        summary = [say("event_cleared" if entry.cleared else f"notice_{entry.code}")]
-    else:
-        summary = [say("withdrawn" if entry.type == "withdrawal" else "redacted")]
+        summary.append(words.approved(entry.approval))
     yield f"<summary>{_xml(' · '.join(filter(None, summary)))}</summary></entry>"
 
 

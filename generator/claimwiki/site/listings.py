@@ -8,10 +8,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from claimwiki.base.text import has_cjk, shorten
-from claimwiki.base.urls import host
 from claimwiki.site import canvas, paths
 from claimwiki.site.catalog import Catalog, Summary
 from claimwiki.site.output import File
+from claimwiki.site.quotes import host
 from claimwiki.site.templates import Templates
 
 ROWS_PER_PAGE = 200
@@ -48,7 +48,8 @@ def home(catalog: Catalog, templates: Templates) -> Iterator[File]:
     """The home page, and the maps that do not fit on it."""
     say, pages = templates.words.say, catalog.current
     maps = canvas.maps(pages.values())
-    drawn, linked = [], []
+    drawn: list[tuple[str, canvas.Map]] = []
+    linked = []
     for name, drawing in maps.items():
         heading = say("map_of", name=name) if name and len(maps) > 1 else say("map")
         if len(drawn) < HOME_MAPS and len(drawing.cards) <= HOME_CARDS:

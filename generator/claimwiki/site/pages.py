@@ -9,7 +9,7 @@ from claimwiki.record.entries import PageEntry, RevisionEntry
 from claimwiki.record.models import Link, Revision
 from claimwiki.record.notices import open_notices
 from claimwiki.site import paths
-from claimwiki.site.article import Article
+from claimwiki.site.article import Article, relative_to
 from claimwiki.site.catalog import Catalog, Summary, shelf_of
 from claimwiki.site.output import File
 from claimwiki.site.templates import Templates
@@ -49,7 +49,7 @@ class PageFiles:
         self._source_paths = {source: paths.source(source) for source in cited}
 
     def inputs(self) -> str:
-        """All that the files depend on, beside the frame. The entries hold the revisions' hashes."""
+        """All that the files depend on, beside the frame. Entries hold the revisions' hashes."""
         catalog = self._catalog
         pinned = [self._pinned(p, n) for e in self._history.revisions for p, n in e.links.items()]
         parents = [self._current(parent) for parent in sorted(catalog.parents[self._page])]
@@ -78,20 +78,19 @@ class PageFiles:
     ) -> Iterator[File]:
         history, templates = self._history, self._templates
         article = Article(revision, open_notices(history, revision), templates)
+        body = article.html(self._source_paths)
         shared = {
             "revision": revision,
             "entry": entry,
             "history": history,
-            "body": article.html(),
-            "legend": article.legend(),
             "noticed": article.noticed(),
             "group": shelf_of(revision),
             "has_diff": previous is not None,
-            "source_paths": self._source_paths,
         }
 
         def at(path: str, banner: str | None, neighbours: Neighbours) -> File:
-            main = {**shared, "banner": banner, "neighbours": neighbours}
+            main = {**shared, "body": relative_to(body, path)}
+            main.update(banner=banner, neighbours=neighbours)
             return templates.page(path, "article.html", revision.title, main, listed=not banner)
 
         is_current = history.is_current and entry is history.latest

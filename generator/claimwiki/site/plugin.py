@@ -10,7 +10,7 @@ from mkdocs.config import Config, config_options
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority
-from mkdocs.structure.files import File, Files
+from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
@@ -32,7 +32,7 @@ _FOLDER_LINK = re.compile(
 )
 
 
-class PluginConfig(Config):
+class PluginConfig(Config):  # type: ignore[no-untyped-call]
     content = config_options.Type(str, default="content")
     """The record's folder, relative to mkdocs.yml."""
     docs_label = config_options.Optional(config_options.Type(str))
@@ -66,7 +66,7 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
         for file in list(files):
             if file.src_dir in config.theme.dirs and _is_spare(file.src_uri, has_pages):
                 files.remove(file)
-            elif paths.is_reserved(file.dest_uri) and file.inclusion.is_included():
+            elif paths.is_reserved(file.dest_uri) and file.inclusion != InclusionLevel.EXCLUDED:
                 raise PluginError(
                     f"docs/{file.src_uri} would become {file.dest_uri}, where the wiki's own "
                     "files go. Rename it."

@@ -1,10 +1,11 @@
-"""Links that lead to a quote on the live page."""
+"""The addresses of sources, and links that lead to a quote on the live page."""
 
 import re
 from urllib.parse import quote
 
 from claimwiki.record.models import Evidence
 
+_HOST = re.compile(r"https?://(?:[^/\\?#]*@)?(?:www\.)?(\[[^\]]*\]|[^/\\?#:]*)", re.IGNORECASE)
 _WHOLE = 300
 _END = 40
 # Source text marks headings, list items, table cells and code. The live page has no such marks.
@@ -29,6 +30,12 @@ def quote_link(url: str, evidence: Evidence) -> str:
             terms = blocks
     directive = ",".join(quote(term, safe="").replace("-", "%2D") for term in terms)
     return f"{url}{'' if '#' in url else '#'}:~:text={directive}"
+
+
+def host(url: str) -> str:
+    """The site that a web address names, as a reader would say it."""
+    found = _HOST.match(url)
+    return found[1].lower() if found else ""
 
 
 def _first_words(text: str) -> str:

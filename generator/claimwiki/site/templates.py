@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
+from html import escape
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from claimwiki.base import text, urls
+from claimwiki.base import text
+from claimwiki.record.models import Evidence
 from claimwiki.site import paths
 from claimwiki.site.output import File
-from claimwiki.site.quotes import quote_link
+from claimwiki.site.quotes import host, quote_link
 from claimwiki.site.words import Words
 from claimwiki_verify.rendered import is_link
 
@@ -34,11 +38,21 @@ class Templates:
             trim_blocks=True,
             auto_reload=False,
         )
-        self._jinja.globals.update(
-            w=words.table, say=words.say, count=words.count, site=site, quote_link=quote_link
+        w = SimpleNamespace(**words.table)
+        self._jinja.globals = {"w": w, "say": words.say, "count": words.count, "site": site}
+        # What runs for every claim and source is a filter: a macro costs ten times as much.
+        self._jinja.filters.update(
+            address=self._address,
+            approved=words.approved,
+            captured=words.captured,
+            date=words.date,
+            event=words.event,
+            host=host,
+            lang=self._lang_of,
+            obtained=words.obtained,
+            quoted=self._quoted,
+            reviewed=words.reviewed,
         )
-        self._jinja.filters.update(date=words.date, host=urls.host, lang=self._lang_of)
-        self._jinja.tests["link"] = is_link
 
     def fragment(self, template: str, /, **values: object) -> Markup:
         return Markup(self._jinja.get_template(template).render(values))
@@ -59,7 +73,7 @@ class Templates:
         if listed and self.site.url:
             head = Markup('<link rel="canonical" href="{}">').format(self.address(path))
         title = f"{name} · {self.site.name}" if name else self.site.name
-        main = self.fragment(template, root=root, **values)
+        main = self._jinja.get_template(template).render(values, root=root)
         return path, self.frame.fill(root=root, title=title, head=head, main=main)
 
     def address(self, path: str) -> str:
@@ -68,8 +82,30 @@ class Templates:
 
     def lang(self, language: str) -> Markup:
         """The attribute that picks fonts and line breaking, where the site's language would not."""
-        same = language == self.words.language
-        return _NO_MARKUP if same else Markup(' lang="{}"').format(language)
+        return _attribute(language) if language != self.words.language else _NO_MARKUP
 
     def _lang_of(self, words: str) -> Markup:
         return self.lang("en" if words.isascii() else text.language(words[:200]))
+
+    def _address(self, url: str, title: str = "", evidence: Evidence | None = None) -> Markup:
+        """A link to a source, or to a quote in it. What is not a web address stays text."""
+        name = title.strip() or url
+        if not is_link(url):
+            return Markup(f"<span{self._lang_of(name)}>{escape(name)}</span>")
+        href = escape(quote_link(url, evidence) if evidence else url)
+        attributes = f'href="{href}" rel="nofollow noreferrer"{self._lang_of(name)}'
+        return Markup(f"<a {attributes}>{escape(name)}</a>")
+
+    def _quoted(self, evidence: Evidence) -> Markup:
+        """A quote in its context."""
+        cut = ' data-mark="cut"' if evidence.start > len(evidence.before) else ""
+        return Markup(
+            f"<blockquote{self._lang_of(evidence.quote)}>"
+            f"<span{cut}>{escape(evidence.before)}</span><mark>{escape(evidence.quote)}</mark>"
+            f"<span>{escape(evidence.after)}</span></blockquote>"
+        )
+
+
+@lru_cache(maxsize=16)
+def _attribute(language: str) -> Markup:
+    return Markup(' lang="{}"').format(language)

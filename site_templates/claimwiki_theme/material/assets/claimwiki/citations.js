@@ -20,12 +20,32 @@
   const targetOf = (link) => document.getElementById(link.getAttribute("href").slice(1));
   const sentenceOf = (link) => link.closest("section span");
 
+  /** Context is cut at a fixed length, and holds the archive's marks for headings and code. */
+  function tidy(quote) {
+    const [before, , after] = quote.children;
+    const plain = (text) => text.replace(/(^|\n)(#{1,6} |```\S*)/g, "$1").replace(/\s*\n\s*/g, "\n");
+    const cut = before.dataset.mark === "cut" ? /^[a-z\d]\w*\s|^\s+/ : /^\s+/;
+    before.textContent = plain(before.textContent).replace(cut, "");
+    after.textContent = plain(after.textContent).replace(/\s+\w*$/, "");
+    after.classList.toggle("cw-whole", /[.!?。！？]$/.test(after.textContent));
+  }
+
+  /** Under "Sources disagree", what the other side says. */
+  function addOtherSides(dispute, claim) {
+    for (const side of targetOf(dispute.firstElementChild).querySelectorAll("li")) {
+      if (targetOf(side.firstElementChild) === claim) continue;
+      dispute.append(side.querySelector("p").cloneNode(true));
+    }
+  }
+
   function copyOf(link) {
     const target = targetOf(link);
     const isClaim = target.id.startsWith("claim-");
     const copy = element(isClaim ? "div" : "dl", { class: "cw-card__body" });
     copy.append(...target.cloneNode(true).childNodes);
     copy.querySelector(".cw-number")?.remove();
+    copy.querySelectorAll("blockquote").forEach(tidy);
+    for (const dispute of copy.querySelectorAll(".cw-dispute")) addOtherSides(dispute, target);
     // The sentence is already before the reader's eyes.
     const claim = copy.querySelector(":scope > p");
     if (claim && sentenceOf(link)?.textContent.startsWith(claim.textContent)) claim.remove();
