@@ -231,3 +231,17 @@ def test_another_name_in_its_place_is_worse_than_none():
     claim = "The prize went to Lovelace."
     unnamed, rival = assess([(claim, [f"The prize went to {who}."]) for who in ("her", "Babbage")])
     assert unnamed.score > rival.score
+
+
+def test_a_name_may_come_from_the_subject_and_nothing_else_may():
+    quotes, subject = ["It keeps water warm."], "Model 7: https://steamco.example/docs 清华大学简介"
+
+    def about(claim):
+        return [warning.code for warning in warnings(claim, quotes, subject=subject)]
+
+    assert about("SteamCo keeps water warm.") == []
+    assert about("Steam keeps water warm.") == ["name"]
+    assert about("SteamCo keeps 7 waters warm.") == ["number"]
+    assert warnings("清华大学设有茶学课程。", ["本校设有茶学课程。"], subject=subject) == []
+    named, bare = assess([("SteamCo keeps water warm.", quotes)] * 2, subjects=[subject, ""])
+    assert named.score > bare.score

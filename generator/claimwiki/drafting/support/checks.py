@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from claimwiki.base.results import Model, Progress, no_progress
-from claimwiki.base.text import has_cjk, shorten
+from claimwiki.base.text import has_cjk, shorten, terms
 from claimwiki.drafting.support import entailment as local_model
 from claimwiki.drafting.support import negation, strength, units
 from claimwiki.drafting.support.dates import Date, is_given, take_dates
@@ -54,23 +54,32 @@ class Assessment(Model):
     warnings: list[SupportWarning]
 
 
-def warnings(claim_text: str, quotes: Sequence[str]) -> list[SupportWarning]:
-    """What the claim has that its quotes lack. An empty list does not show that it is true."""
-    return _compare(claim_text, quotes).warnings
+def warnings(claim_text: str, quotes: Sequence[str], *, subject: str = "") -> list[SupportWarning]:
+    """What the claim has that its quotes lack. An empty list does not show that it is true.
+
+    `subject` says what the sources are about, such as their titles and URLs. A manual's sentence
+    seldom names its product, so a name may come from there. Nothing else may.
+    """
+    return _compare(claim_text, _with_subject(claim_text, quotes, subject)).warnings
 
 
 def assess(
     pairs: Sequence[Pair],
     *,
+    subjects: Sequence[str] | None = None,
     entailment: bool = False,
     model: str = DEFAULT_MODEL,
     progress: Progress = no_progress,
 ) -> list[Assessment]:
-    """One assessment for each pair, in order. Raises `missing_extra` or `model_unavailable`."""
+    """One assessment for each pair, in order. `subjects` has one `subject` for each.
+
+    Raises `missing_extra` or `model_unavailable`.
+    """
     if entailment:
         local_model.require_extra()
     assessments = []
-    for claim, quotes in pairs:
+    for (claim, given), subject in zip(pairs, subjects or [""] * len(pairs), strict=True):
+        quotes = _with_subject(claim, given, subject)
         found = _compare(claim, quotes)
         # Only a claim that is its quote scores 1, and it needs no model.
         if entailment and found.score < 1:
@@ -78,6 +87,17 @@ def assess(
         assessments.append(found)
         progress(len(assessments), len(pairs))
     return assessments
+
+
+def _with_subject(claim: str, quotes: Sequence[str], subject: str) -> Sequence[str]:
+    """The quotes, headed by those names of the claim that only the subject has."""
+    if not (subject and quotes):
+        return quotes
+    words = _read(plain(claim)).words
+    unquoted = missing_names(words, plain(" | ".join(quotes)))
+    about = f" {' '.join(terms(subject))} "
+    names = [name for name in unquoted if f" {' '.join(terms(name))} " in about]
+    return [f"{', '.join(names)}:", *quotes] if names else quotes
 
 
 def _with_model(found: Assessment, entailed: float) -> Assessment:
