@@ -63,7 +63,7 @@ def test_a_sound_wiki_and_no_wiki_are_both_healthy(cli, source):
 @pytest.mark.parametrize(
     "damage",
     [
-        "DELETE FROM bookmark_words",
+        "INSERT INTO bookmark_words (bookmark_words) VALUES ('delete-all')",
         "UPDATE bookmark_words_data SET block = x'00ff00ff' WHERE id > 10",
         "DELETE FROM bookmarks",
     ],
@@ -96,11 +96,14 @@ def test_a_damaged_text_is_extracted_again(cli, wiki, source):
     assert MOON in sources.quotable_text(wiki, source)
 
 
-@pytest.mark.parametrize("damage", ["one table", "cut short", "not a database"])
+@pytest.mark.parametrize("damage", ["one table", "one row", "cut short", "not a database"])
 def test_a_corrupt_database_is_set_aside_whole_and_only_when_asked(cli, wiki, source, damage):
     if damage == "one table":
         scribble_on(wiki, "claims")
+    elif damage == "one row":
+        sql(wiki, "UPDATE claims SET body = CAST(x'7bfefe' AS TEXT)")
     else:
+        sql(wiki, "CREATE TABLE padding AS SELECT zeroblob(20000)")
         whole = wiki.database_path.read_bytes()
         wiki.database_path.write_bytes(whole[:-8192] if damage == "cut short" else b"junk" * 2000)
     corrupt = wiki.database_path.read_bytes()

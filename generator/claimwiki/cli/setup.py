@@ -207,7 +207,7 @@ def doctor(session: Session, repair: bool, test_keys: bool, refresh: bool) -> No
 
 
 def _wiki(session: Session) -> Wiki | None:
-    """One that was named must exist, lest a mistyped folder change the user's own settings."""
+    """One that was named must exist, or a typo would change the user's own settings."""
     return session.wiki if session.folder else session.wiki_if_any
 
 
@@ -250,7 +250,7 @@ def _change_lines(changes: list[Change], wiki: str | None, dry_run: bool) -> Ite
     if dry_run:
         yield "That is what would be done. Nothing was changed."
     elif actions & {"added", "updated"}:
-        yield f"The server works on {wiki or 'the wiki at or above the folder where it is started'}."
+        yield f"The server works on {wiki or 'the wiki nearest to where the agent is started'}."
         yield "Restart the agent to see it. `claimwiki setup --undo` takes it back."
 
 

@@ -7,6 +7,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic_core import from_json
+
 from claimwiki.base import database
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.wiki import Wiki
@@ -16,8 +18,8 @@ from claimwiki.record import recovery
 _SIDE_FILES = ("", "-wal", "-shm")
 _CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _WORDS = "bookmark_words"
-_BOOKMARK_INDEX = ("bookmark_tags", "bookmarks", "bookmark_folders", "bookmark_trees")
-_DERIVED = (*_BOOKMARK_INDEX, "adopted_log")
+_BOOKMARK_INDEX = "bookmark"
+"""Every table whose name begins so is derived from the collections."""
 _UNREADABLE = (sqlite3.DatabaseError, ValueError, TypeError)
 """What a missing or damaged version of a collection gives."""
 
@@ -42,7 +44,10 @@ def corruption(wiki: Wiki) -> str | None:
         return f"table {min(missing)} is missing"
     # A newer SQLite looks into the bookmark index too, and that can be rebuilt in place.
     faults = [line for line in found if line != "ok" and "fts5" not in line.lower()]
-    return faults[0].splitlines()[-1] if faults else None
+    if faults:
+        return faults[0].splitlines()[-1]
+    garbled = (t for t in _tables(wiki.db) if not t.startswith(_WORDS) and _is_garbled(wiki.db, t))
+    return next((f"a row of {table} is garbled" for table in garbled), None)
 
 
 def replace(wiki: Wiki) -> Salvage:
@@ -90,9 +95,10 @@ def reindex_bookmarks(wiki: Wiki) -> list[str]:
             "SELECT sql FROM sqlite_master WHERE name = ?", (_WORDS,)
         ).fetchone()
         db.execute(f"DROP TABLE {_WORDS}")
+        for table in _tables(db):
+            if table.startswith(_BOOKMARK_INDEX):
+                db.execute(f"DELETE FROM {table}")
         db.execute(definition)
-        for table in _BOOKMARK_INDEX:
-            db.execute(f"DELETE FROM {table}")
         for stored in store.collections(db):
             try:
                 trees, hashes = (
@@ -110,6 +116,27 @@ def _is_corruption(error: BaseException | None) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in _CORRUPT
 
 
+def _is_garbled(db: sqlite3.Connection, table: str) -> bool:
+    """SQLite checks how rows are laid out, and not what they hold."""
+    try:
+        rows = db.execute(f"SELECT * FROM {table}")
+        return not all(map(_is_sound, rows))
+    except sqlite3.OperationalError as error:
+        if "decode" not in str(error):
+            raise
+        return True
+
+
+def _is_sound(row: sqlite3.Row) -> bool:
+    try:
+        for name, value in dict(row).items():
+            if isinstance(value, str) and (data := value.encode()) and name == "body":
+                from_json(data)
+    except ValueError:
+        return False
+    return True
+
+
 def _tables(db: sqlite3.Connection) -> list[str]:
     query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
     return [name for (name,) in db.execute(query)]
@@ -123,11 +150,14 @@ def _schema_tables() -> set[str]:
 def _salvage(old: Path, new: Path) -> tuple[int, list[str]]:
     damaged = []
     with closing(sqlite3.connect(old)) as source, closing(database.connect(new)) as target:
+        source.row_factory = sqlite3.Row
+        source.text_factory = lambda data: data.decode(errors="surrogateescape")
         with suppress(sqlite3.DatabaseError):
             source.execute("PRAGMA writable_schema = ON")  # Also opens a file that was cut short.
         target.execute("PRAGMA foreign_keys = OFF")
         with database.transaction(target):
-            kept = [t for t in _tables(target) if t not in _DERIVED and not t.startswith(_WORDS)]
+            derived = (_BOOKMARK_INDEX, "adopted_log")
+            kept = [table for table in _tables(target) if not table.startswith(derived)]
             for table in kept:
                 if not _copy(source, target, table):
                     damaged.append(table)
@@ -146,12 +176,15 @@ def _copy(source: sqlite3.Connection, target: sqlite3.Connection, table: str) ->
     """Copy what can be read of a table, and say whether that was all of it."""
     columns = [f'"{row["name"]}"' for row in target.execute(f"PRAGMA table_info({table})")]
     names, marks = ", ".join(columns), ", ".join("?" * len(columns))
+    insert, whole = f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({marks})", True
     # Damage stops a scan, so the rows beyond it are reached from the other end.
     for order in ("", "ORDER BY rowid DESC"):
         with suppress(sqlite3.DatabaseError):
             for row in source.execute(f"SELECT {names} FROM {table} NOT INDEXED {order}"):
-                target.execute(f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({marks})", row)
-            break
-    if '"body"' in columns:
-        target.execute(f"DELETE FROM {table} WHERE NOT json_valid(body)")
-    return not order
+                if _is_sound(row):
+                    target.execute(insert, tuple(row))
+                else:
+                    whole = False
+            return whole
+        whole = False
+    return False
