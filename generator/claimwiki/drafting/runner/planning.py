@@ -122,7 +122,10 @@ class Work:
 
     def brief(self, assignment: Assignment) -> Brief:
         questions = [question.text for question in self.investigation.questions]
-        return Brief(assignment.title, questions, self.investigation.language, self.prompts)
+        where, language = self.destination, self.investigation.language
+        local = where is not None and where.provider == "compatible" and where.private
+        constrained = local and self.settings.constrain
+        return Brief(assignment.title, questions, language, self.prompts, constrained)
 
     def claim_requests(self, assignment: Assignment) -> list[Request]:
         brief, most = self.brief(assignment), self.settings.claims_per_passage
@@ -148,7 +151,7 @@ class Work:
             for assignment in self.assignments
         ]
         told = [[r.user for r in self.claim_requests(each)] for each in self.assignments]
-        shaping = {"max_output_tokens", "claims_per_passage"}
+        shaping = {"max_output_tokens", "claims_per_passage", "constrain"}
         where = self.destination and self.destination.model_dump()
         return Hashes(
             sources=_digest(read, told),

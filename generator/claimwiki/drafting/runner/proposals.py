@@ -11,6 +11,7 @@ from claimwiki.drafting.runner.prompting import Stage
 from claimwiki.drafting.runner.receipts import Rejection
 from claimwiki.drafting.runner.screening import Excerpt
 from claimwiki.drafting.runner.stages import (
+    FEWEST_TERMS,
     MAX_CLAIM_TEXT,
     MAX_SECTIONS,
     ClaimsReply,
@@ -29,7 +30,6 @@ from claimwiki.research.claims import MAX_QUOTES, Quote
 MAX_QUOTE = 1500
 MAX_SENTENCE = 1000
 MAX_HEADING = 100
-FEWEST_TERMS = 3
 
 _ADDRESS = re.compile(r"(?:[a-z][a-z0-9+.-]{1,20}://|www\.)[!-~]+", re.IGNORECASE)
 _MARKER = re.compile(r"\s*[\[(（]\^?c\d+(?:\s*[,，]\s*\^?c\d+)*[\])）]")

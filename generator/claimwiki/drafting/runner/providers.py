@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
-from claimwiki.base import credentials, text, urls
+from claimwiki.base import credentials, text
 from claimwiki.capture.services.http import Endpoint, Reply, Wire
 from claimwiki.capture.services.settings import ServiceSettings
 from claimwiki.drafting.runner.settings import ModelSettings, Provider
@@ -53,7 +53,7 @@ class Request:
     @property
     def most_input_tokens(self) -> int:
         """No tokeniser makes more than one token of a byte, so this holds for any model."""
-        sent = self.system + self.user + json.dumps(self.schema)
+        sent = self.system + self.user + json.dumps(self.schema, ensure_ascii=False)
         return len(sent.encode()) + TEMPLATE_TOKENS
 
 
@@ -115,13 +115,11 @@ def complete(endpoint: Endpoint, settings: ModelSettings, request: Request) -> C
     """Make exactly one call. Raises a `ServiceError`."""
     if settings.chosen_provider == "anthropic":
         return _read_messages(endpoint.post("/messages", _messages_body(settings, request)))
-    body = _chat_body(settings, request, local=urls.looks_private(endpoint.base))
-    return _read_chat(endpoint.post("/chat/completions", body))
+    return _read_chat(endpoint.post("/chat/completions", _chat_body(settings, request)))
 
 
-def _chat_body(settings: ModelSettings, request: Request, *, local: bool) -> dict[str, Any]:
+def _chat_body(settings: ModelSettings, request: Request) -> dict[str, Any]:
     compatible = settings.chosen_provider == "compatible"
-    schema = request.schema if compatible and local else _without_bounds(request.schema)
     cap = settings.max_output_tokens
     return {
         "model": settings.name,
@@ -132,7 +130,7 @@ def _chat_body(settings: ModelSettings, request: Request, *, local: bool) -> dic
         ],
         "response_format": {
             "type": "json_schema",
-            "json_schema": {"name": request.stage, "strict": True, "schema": schema},
+            "json_schema": {"name": request.stage, "strict": True, "schema": request.schema},
         },
         # OpenAI's reasoning models refuse both of the older options.
         **({"max_tokens": cap, "temperature": 0} if compatible else {"max_completion_tokens": cap}),
@@ -140,21 +138,13 @@ def _chat_body(settings: ModelSettings, request: Request, *, local: bool) -> dic
 
 
 def _messages_body(settings: ModelSettings, request: Request) -> dict[str, Any]:
-    schema = _without_bounds(request.schema)
     return {
         "model": settings.name,
         "max_tokens": settings.max_output_tokens,
         "system": request.system,
         "messages": [{"role": "user", "content": request.user}],
-        "output_config": {"format": {"type": "json_schema", "schema": schema}},
+        "output_config": {"format": {"type": "json_schema", "schema": request.schema}},
     }
-
-
-def _without_bounds(schema: Any) -> Any:
-    """Bounds stop a small local model from going on for ever. Hosted ones may refuse them."""
-    if not isinstance(schema, dict):
-        return schema
-    return {k: _without_bounds(v) for k, v in schema.items() if k not in ("minItems", "maxItems")}
 
 
 def _read_chat(reply: Reply) -> Completion:

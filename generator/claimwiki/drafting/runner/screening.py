@@ -118,24 +118,24 @@ class _Sieve:
         self._seen: dict[str | None, str] = {}
 
     def excerpts(self, held: list[Standing], questions: Sequence[str]) -> list[Excerpt]:
-        cut = {item.url: (item, pieces) for item in held if (pieces := self._pieces(item))}
-        score = _relevance(self.wiki, questions, [p for _, pieces in cut.values() for p in pieces])
+        """The pieces that match the questions best, or else the first; in the scope's order."""
+        cut = [(item, pieces) for item in held if (pieces := self._pieces(item))]
+        every = [piece for _, pieces in cut for piece in pieces]
+        score = _relevance(self.wiki, questions, every)
 
-        def rank(piece: Excerpt) -> float:
+        def rank(piece: Excerpt) -> int:
             return -score[piece.source.id, piece.start]
 
         most = self.settings.sources_per_page
-        ranked = sorted(cut.values(), key=lambda pair: min(map(rank, pair[1])))
+        ranked = sorted(cut, key=lambda pair: min(map(rank, pair[1])))
         for item, _ in ranked[most:]:
             self._leave(item, "page_full", f"a page reads {most} sources (model.sources_per_page)")
-        return [
-            piece
+        chosen = {
+            (piece.source.id, piece.start)
             for _, pieces in ranked[:most]
-            for piece in sorted(
-                sorted(pieces, key=rank)[: self.settings.passages_per_source],
-                key=lambda piece: piece.start,
-            )
-        ]
+            for piece in sorted(pieces, key=rank)[: self.settings.passages_per_source]
+        }
+        return [piece for piece in every if (piece.source.id, piece.start) in chosen]
 
     def _pieces(self, item: Standing) -> list[Excerpt]:
         if not (item.has_text and item.source):

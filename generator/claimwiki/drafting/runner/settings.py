@@ -34,6 +34,9 @@ class ModelSettings(Section):
     retries: int = Field(
         0, ge=0, le=5, description="Further calls when the server is busy. Each one is counted."
     )
+    constrain: bool = Field(
+        True, description="Make a server on a private address pick quotes from the passage."
+    )
     sources_per_page: int = Field(12, ge=1, le=24, description="Most sources read for one page.")
     passages_per_source: int = Field(
         3, ge=1, le=50, description="Most passages, and so calls, for one source."

@@ -19,6 +19,7 @@ from claimwiki.record.models import MAX_CLAIMS
 
 MAX_CLAIM_TEXT = 500
 MAX_SECTIONS = 8
+FEWEST_TERMS = 3
 
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
 _TEXT = {"type": "string"}
@@ -81,9 +82,14 @@ class Brief:
     questions: Sequence[str]
     language: str
     prompts: Prompts
+    constrained: bool
+    """Whether the schema lists the quotes that may be given, and bounds each list. A local server
+    enforces that token by token, which a small model needs. A hosted one may refuse it."""
 
     def claims(self, excerpt: Excerpt, most: int) -> Request:
-        schema = _object(claims=_array(_object(quote=_TEXT, text=_TEXT), most))
+        choices = _quotable(excerpt.text) if self.constrained else []
+        quote = {**_TEXT, "enum": choices} if choices else _TEXT
+        schema = _object(claims=self._array(_object(quote=quote, text=_TEXT), most))
         return self._request(
             "claims",
             schema,
@@ -95,15 +101,15 @@ class Brief:
     def compare(self, claims: Sequence[Shown]) -> Request:
         name = _one_of(claims)
         schema = _object(
-            same=_array(_object(first=name, second=name), len(claims)),
-            conflicts=_array(_object(first=name, second=name, note=_TEXT), len(claims)),
+            same=self._array(_object(first=name, second=name), len(claims)),
+            conflicts=self._array(_object(first=name, second=name, note=_TEXT), len(claims)),
         )
         return self._request("compare", schema, claims=[vars(claim) for claim in claims])
 
     def prose(self, claims: Sequence[Shown], conflicts: Sequence[Sequence[str]]) -> Request:
-        sentence = _object(claims=_array(_one_of(claims), 4, 1), text=_TEXT)
-        section = _object(heading=_TEXT, sentences=_array(sentence, min(len(claims), 8), 1))
-        schema = _object(sections=_array(section, min(len(claims), MAX_SECTIONS), 1))
+        sentence = _object(claims=self._array(_one_of(claims), 4, 1), text=_TEXT)
+        section = _object(heading=_TEXT, sentences=self._array(sentence, min(len(claims), 8), 1))
+        schema = _object(sections=self._array(section, min(len(claims), MAX_SECTIONS), 1))
         shown = [{"id": claim.id, "text": claim.text} for claim in claims]
         return self._request("prose", schema, claims=shown, conflicts=conflicts)
 
@@ -114,6 +120,10 @@ class Brief:
         if stage == "compare":
             return self.compare(shown)
         return self.prose(shown, [[claim.id, claim.id] for claim in shown])
+
+    def _array(self, items: dict[str, Any], most: int, least: int = 0) -> dict[str, Any]:
+        bounds = {"minItems": least, "maxItems": most} if self.constrained else {}
+        return {"type": "array", "items": items, **bounds}
 
     def _request(self, stage: Stage, schema: dict[str, Any], **data: object) -> Request:
         about = {
@@ -139,8 +149,11 @@ def _object(**properties: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _array(items: dict[str, Any], most: int, least: int = 0) -> dict[str, Any]:
-    return {"type": "array", "items": items, "minItems": least, "maxItems": most}
+def _quotable(passage: str) -> list[str]:
+    """The passage's sentences, list items and table rows, less its headings."""
+    found = (passage[start:end].removeprefix("- ") for start, end in text.sentences(passage))
+    whole = (each for each in found if len(text.terms(each)) >= FEWEST_TERMS)
+    return list(dict.fromkeys(each for each in whole if not each.startswith("#")))
 
 
 def _one_of(claims: Sequence[Shown]) -> dict[str, Any]:
