@@ -12,8 +12,11 @@ from claimwiki.record.models import Claim, ItemList, Paragraph, Revision, Sectio
 
 Change = Literal["same", "added", "removed"]
 
+_LETTER = rf"[^\W{CJK}]"
 # A number stays whole, so that 1.5 becoming 1.6 reads as one change. Chinese goes by character.
-_WORD = re.compile(rf"\d+(?:[.,]\d+)+|[^\W{CJK}]+(?:['’][^\W{CJK}]+)?|\s+|.", re.DOTALL)
+_WORD = re.compile(
+    rf"[$€£¥]?\d+(?:[.,]\d+)*%?(?!{_LETTER})|{_LETTER}+(?:['’]{_LETTER}+)?|\s+|.", re.S
+)
 _UNSPACED_END = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef][”’]?$")
 # Matching is quadratic. Past this many pairs, a passage is shown as replaced whole.
 _MAX_PAIRS = 4_000_000

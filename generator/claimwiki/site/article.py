@@ -15,6 +15,7 @@ from claimwiki.site.templates import Templates
 
 _ROOT = Markup("<root>")  # No escaped text can hold this.
 _TAGS = {"code": "code", "strong": "strong", "emphasis": "em"}
+_WIDE_STOPS = tuple("。，；：！？")
 _MARKS = ("uncited", "inferred", "conflict", "observation", "notice")
 
 
@@ -83,15 +84,17 @@ class Article:
         """`labels` are a table's headings, which need no citation."""
         html = ""
         for span in spans:
-            if span.claims or labels:
+            # A Chinese stop fills only the left of its square, so the marker can move up to it.
+            sup = '<sup data-mark="close">' if span.text.endswith(_WIDE_STOPS) else "<sup>"
+            if span.claims:
                 markers = "".join(map(self._marker, span.claims))
-                html += f"<span>{_styled(span)}{markers and f'<sup>{markers}</sup>'}</span>"
+                html += f"<span>{_styled(span)}{sup}{markers}</sup></span>"
+            elif labels:
+                html += f"<span>{_styled(span)}</span>"
             else:
                 label = escape(self._templates.words.say("mark_uncited"))
-                html += (
-                    f'<span data-mark="uncited">{_styled(span)}'
-                    f'<sup><a href="#mark-uncited" aria-label="{label}"></a></sup></span>'
-                )
+                marker = f'<a href="#mark-uncited" aria-label="{label}"></a>'
+                html += f'<span data-mark="uncited">{_styled(span)}{sup}{marker}</sup></span>'
             html += gap_after(span.text)
         return Markup(html.rstrip())
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from claimwiki.record.models import Box, Link
 from claimwiki.site.catalog import Summary
 
 Point = complex
+Curve = tuple[Point, Point, Point, Point]
+"""A cubic Bézier curve."""
 
 # JSON Canvas names six colours by number, and leaves their exact values to the application.
 _PRESETS = {
@@ -25,6 +28,10 @@ _HEX = re.compile(r"#(?:[0-9a-fA-F]{3}){1,2}")
 _LEGIBLE_CARD = 124
 """The width in pixels below which a card's title cannot be read."""
 _MAX_WIDTH = 20_000
+_SIDES = (1, 1j, -1, -1j)
+_STEPS = 24
+_MAX_ROUTED = 200
+"""With more cards than this, edges take the direct way, to keep builds quick."""
 
 
 class Placed(NamedTuple):
@@ -52,9 +59,10 @@ class Map:
 
     def __init__(self, cards: list[tuple[Summary, Box]]) -> None:
         groups = {g.id: g for page, _ in cards if page.place for g in page.place.groups}
-        boxes = [box for _, box in cards] + [group.box for group in groups.values()]
+        self._boxes = [box for _, box in cards]
+        boxes = self._boxes + [group.box for group in groups.values()]
         self._unit = max(median(box.width for _, box in cards), 1)
-        margin = round(self._unit / 5)
+        margin = round(self._unit / 4)
         self._origin = complex(min(b.x for b in boxes) - margin, min(b.y for b in boxes) - margin)
         self.width = max(round(max(b.x + b.width for b in boxes) + margin - self._origin.real), 1)
         self.height = max(round(max(b.y + b.height for b in boxes) + margin - self._origin.imag), 1)
@@ -88,15 +96,42 @@ class Map:
     def _edge(
         self, one: tuple[Summary, Box], other: tuple[Summary, Box], label: str, targets: set[str]
     ) -> Edge:
-        """A curve that leaves and meets the sides that face each other, at right angles."""
         outward = _facing(one[1], other[1])
-        start, end = _side(one[1], outward) - self._origin, _side(other[1], -outward) - self._origin
-        reach = outward * max(abs(((end - start) / outward).real) / 2, self._unit / 8)
-        line = f"M{_xy(start)}C{_xy(start + reach)} {_xy(end - reach)} {_xy(end)}"
-        tips = ((one[0].page, start, outward), (other[0].page, end, -outward))
-        heads = [self._head(tip, back) for page, tip, back in tips if page in targets]
-        middle = Placed(*self._percent((start + end) / 2), label=label)
+        curve = self._curve(one[1], outward, other[1], -outward)
+        # A line that passes under a third card would seem to end there.
+        if len(self._boxes) <= _MAX_ROUTED and self._crossings(curve):
+            ways = (self._curve(one[1], a, other[1], b) for a in _SIDES for b in _SIDES)
+            curve = min(ways, key=lambda way: (self._crossings(way), _length(way)))
+        start, leaving, arriving, end = (point - self._origin for point in curve)
+        line = f"M{_xy(start)}C{_xy(leaving)} {_xy(arriving)} {_xy(end)}"
+        tips = ((one[0].page, start, leaving - start), (other[0].page, end, arriving - end))
+        heads = [self._head(tip, back / abs(back)) for page, tip, back in tips if page in targets]
+        middle = Placed(*self._percent(_along(curve, 0.5) - self._origin), label=label)
         return Edge(one[0], other[0], line, heads, middle)
+
+    def _curve(self, one: Box, leaving: Point, other: Box, arriving: Point) -> Curve:
+        """A curve that meets these sides of the two boxes at right angles."""
+        start, end = _side(one, leaving), _side(other, arriving)
+
+        def reach(outward: Point, way: Point) -> Point:
+            least = self._unit / (8 if leaving == -arriving else 4)
+            return outward * max((way / outward).real / 2, least)
+
+        return start, start + reach(leaving, end - start), end + reach(arriving, start - end), end
+
+    def _crossings(self, curve: Curve) -> int:
+        left, right = min(p.real for p in curve), max(p.real for p in curve)
+        top, bottom = min(p.imag for p in curve), max(p.imag for p in curve)
+        near = [
+            box
+            for box in self._boxes
+            if left - box.width < box.x < right and top - box.height < box.y < bottom
+        ]
+        points = [_along(curve, step / _STEPS) for step in range(1, _STEPS)]
+        return sum(
+            any(0 < p.real - box.x < box.width and 0 < p.imag - box.y < box.height for p in points)
+            for box in near
+        )
 
     def _head(self, tip: Point, back: Point) -> str:
         back *= self._unit / 26
@@ -133,6 +168,15 @@ def _facing(box: Box, other: Box) -> Point:
 
 def _side(box: Box, outward: Point) -> Point:
     return _centre(box) + complex(outward.real * box.width, outward.imag * box.height) / 2
+
+
+def _along(curve: Curve, t: float) -> Point:
+    a, b, c, d = curve
+    return (1 - t) ** 3 * a + 3 * (1 - t) ** 2 * t * b + 3 * (1 - t) * t**2 * c + t**3 * d
+
+
+def _length(curve: Curve) -> float:
+    return sum(abs(end - start) for start, end in pairwise(curve))
 
 
 def _xy(point: Point) -> str:

@@ -1,10 +1,11 @@
 """What pages need to know of each other. It is small: revisions are read, noted and let go."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from claimwiki.base.text import shorten
+from claimwiki.base.text import language, one_line, shorten
 from claimwiki.record.diff import gap_after
 from claimwiki.record.entries import NoticeEntry, PageEntry, RevisionEntry
 from claimwiki.record.history import History
@@ -14,6 +15,7 @@ from claimwiki.record.reader import Record
 from claimwiki.site import paths
 
 _LEAD = 220
+_CUT_WORD = re.compile(r"[ ,;:]+[!-~]{0,30}…$")
 
 
 class Label(NamedTuple):
@@ -190,4 +192,10 @@ def _lead(revision: Revision, notices: list[NoticeEntry]) -> str:
             break
         if span.claims and marked.isdisjoint(span.claims):
             lead += span.text + gap_after(span.text)
-    return shorten(lead, _LEAD)
+    return clipped(lead, _LEAD)
+
+
+def clipped(text: str, width: int) -> str:
+    """`text` on one line, cut between words. A Chinese character takes the room of two letters."""
+    short = shorten(text, width // 2 if language(text) == "zh" else width)
+    return _CUT_WORD.sub("…", short) if short != one_line(text) else short

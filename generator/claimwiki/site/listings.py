@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from claimwiki.base.text import has_cjk, shorten
+from claimwiki.base.text import has_cjk
 from claimwiki.site import canvas, paths
-from claimwiki.site.catalog import Catalog, Summary
+from claimwiki.site.catalog import Catalog, Summary, clipped
 from claimwiki.site.output import File
 from claimwiki.site.quotes import host
 from claimwiki.site.templates import Templates
@@ -75,7 +75,7 @@ def home(catalog: Catalog, templates: Templates) -> Iterator[File]:
 
 def indexes(catalog: Catalog, templates: Templates) -> Iterator[File]:
     words = templates.words
-    pages = [Row(p.title, p.path, shorten(p.lead, 140), p.stale) for p in catalog.current.values()]
+    pages = [Row(p.title, p.path, clipped(p.lead, 110), p.stale) for p in catalog.current.values()]
     yield from _paged("index", pages, words.count("n_pages", len(pages)), "empty", templates)
     sources = [
         Row(s.title, paths.source(name), f"{host(s.url)} · {words.count('n_claims', len(s.uses))}")
@@ -96,17 +96,20 @@ def _shelves(pages: list[Summary], catalog: Catalog) -> list[tuple[str, list[Sum
     """The best-connected pages, under their group or folder where that holds more than one."""
 
     def connections(page: Summary) -> int:
-        return len(catalog.backlinks[page.page]) + len(catalog.children[page.page])
+        return (
+            len(page.links) + len(catalog.backlinks[page.page]) + len(catalog.children[page.page])
+        )
 
     chosen = {page.page for page in sorted(pages, key=connections, reverse=True)[:HOME_PAGES]}
     shelves: dict[str, list[Summary]] = {}
     for page in pages:
         if page.page in chosen:
             shelves.setdefault(page.shelf, []).append(page)
-    named = [(label, members) for label, members in shelves.items() if label and len(members) > 1]
-    shelved = {label for label, _ in named}
-    rest = [page for page in pages if page.page in chosen and page.shelf not in shelved]
-    return named + ([("", rest)] if rest else [])
+    loose = [page for members in shelves.values() if len(members) == 1 for page in members]
+    kept = {label: members for label, members in shelves.items() if len(members) > 1}
+    if loose:
+        kept.setdefault("", []).extend(loose)
+    return sorted(kept.items(), key=lambda shelf: -max(map(connections, shelf[1])))
 
 
 def _paged(

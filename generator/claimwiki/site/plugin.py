@@ -1,6 +1,8 @@
 """The MkDocs plugin. MkDocs builds the frame and the hand-written pages; this adds the wiki."""
 
+import posixpath
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,7 @@ from markupsafe import escape
 from mkdocs.config import Config, config_options
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
@@ -26,6 +28,8 @@ from claimwiki.site.templates import Templates
 from claimwiki.site.words import Words
 
 _THEME = Path(claimwiki_theme.__file__).parent / "material"
+_LOG = get_plugin_logger("claimwiki")
+_LINK_TARGET = re.compile(r"\](?:\(|: *)([\w./-]+)")
 _SHEETS = [f"assets/claimwiki/{name}.css" for name in ("frame", "article", "lists", "map")]
 _FOLDER_LINK = re.compile(
     r'(<a [^>]*?href=")((?![\w+.-]+:|/)[^"#?]*(?:/|(?<![^/"])\.\.?))(?=["#?])'
@@ -45,6 +49,8 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
     output: Output | None = None
     progress: Progress = staticmethod(no_progress)
     assembled: Assembled | None = None
+    docs: Path
+    """Where hand-written pages were looked for."""
 
     def on_config(self, config: MkDocsConfig) -> None:
         if config.theme.name != "material":
@@ -57,6 +63,7 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
         self._words = Words(config.theme["language"])
         self._name = config.site_name
         self._written: list[Document] = []
+        self._linked: dict[str, File] = {}
         config.site_name = escape(config.site_name)  # Material prints it as it is.
         config.theme.dirs.insert(bool(config.theme.custom_dir), str(_THEME))
         config.theme.static_templates -= {"sitemap.xml", paths.MISSING}
@@ -74,16 +81,26 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
         script = settings_script(config, self._words)
         files.append(File.generated(config, "assets/claimwiki/settings.js", content=script))
         self._files = files
+        self._stand_in(re.findall(r"[\w./-]+", str(config.nav)), config)
         return files
 
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
         self._nav = nav
+
+    def on_page_markdown(
+        self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files
+    ) -> None:
+        folder = posixpath.dirname(page.file.src_uri)
+        targets = (posixpath.join(folder, target) for target in _LINK_TARGET.findall(markdown))
+        self._stand_in(map(posixpath.normpath, targets), config)
 
     def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
         self._written.append(written_document(page.file.dest_uri, str(page.title), html))
         return f'<aside class="cw-outside">{self._words.say("outside")}</aside>\n{html}'
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        for file in self._linked.values():
+            files.remove(file)
         taken = any(document.path == paths.HOME for document in self._written)
         home = paths.WIKI_HOME if taken else paths.HOME
         self._site = Site(self._name, config.site_description or "", config.site_url or "", home)
@@ -114,12 +131,21 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
             if self.output:
                 raise
             raise PluginError(str(error)) from None
+        for path in sorted(self._linked.keys() - output.built.hashes.keys()):
+            _LOG.warning("A hand-written page links to %s, which the wiki does not have.", path)
         self.docs = Path(config.docs_dir)
         if not self.docs.is_dir():
             config.docs_dir = str(self._content)  # `mkdocs serve` cannot watch what is missing.
 
     def on_serve(self, server: Any, /, **_: Any) -> None:
         server.watch(str(self._content / "log"))
+
+    def _stand_in(self, targets: Iterable[str], config: MkDocsConfig) -> None:
+        """Let MkDocs resolve links to the wiki's files, which it does not know of."""
+        for path in targets:
+            if paths.is_reserved(path) and path not in self._linked and not path.endswith(".md"):
+                self._linked[path] = File.generated(config, path, content="")
+                self._files.append(self._linked[path])
 
     def _menu(self) -> list[tuple[str, str]]:
         say = self._words.say
@@ -131,8 +157,9 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
         ]
         if self._site.home != paths.HOME:
             menu.insert(0, (say("wiki"), self._site.home))
-        if self._nav.pages:
-            menu.append((self.config.docs_label or say("notes"), self._nav.pages[0].file.dest_uri))
+        written = [page.file.dest_uri for page in self._nav.pages if page.content is not None]
+        if written:
+            menu.append((self.config.docs_label or say("notes"), written[0]))
         return menu
 
     def _is_own(self, path: str, config: MkDocsConfig) -> bool:

@@ -65,10 +65,11 @@
       return;
     }
     const width = card.offsetWidth;
-    const left = Math.min(at.left - width / 2, document.documentElement.clientWidth - width - 16);
+    const column = article.getBoundingClientRect();
+    const left = Math.max(Math.min(at.left - width / 2, column.right - width), column.left);
     const fitsBelow = at.bottom + card.offsetHeight + 24 < innerHeight;
     const above = (sentenceOf(link) ?? link).getBoundingClientRect().top - card.offsetHeight - 8;
-    card.style.left = `${scrollX + Math.max(left, 16)}px`;
+    card.style.left = `${scrollX + left}px`;
     card.style.top = `${scrollY + (fitsBelow || above < 64 ? at.bottom + 14 : above)}px`;
   }
 
