@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 
-.PHONY: demo test lint bench docs example
+.PHONY: demo test lint bench docs example surface
 
 demo: .venv/.package
 	$(BIN)/claimwiki demo
@@ -22,6 +22,10 @@ bench: .venv/.test
 
 docs: .venv/.package
 	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
+
+# Adds what is new to tests/surface.txt, and writes docs/commands.md again.
+surface: .venv/.test
+	CLAIMWIKI_TEST_UPDATE=1 $(BIN)/pytest -q tests/cli/test_surface.py tests/cli/test_reference.py
 
 # Replaces content/ with a new run of the example. Its signing key is thrown away.
 example: .venv/.package

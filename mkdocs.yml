@@ -14,6 +14,7 @@ nav:
   - index.md
   - getting-started.md
   - getting-started.zh.md
+  - Example wiki: wiki/index.html
   - Collect:
       - importing.md
       - capturing.md

@@ -112,8 +112,6 @@ def test_edits_are_flagged_when_they_alter_a_quote_and_only_then(wiki):
                 edit(edited.xpath(place)[0], quote, chance)
                 flagged = find_again(captured(wiki, edited, path)[1], evidence) is None
                 tally[edit in ALTERING, flagged] += 1
-                if flagged != (edit in ALTERING):
-                    print(path, (ALTERING + HARMLESS).index(edit), quote)
     print(dict(tally))
     assert tally.total() >= 500
     assert tally[True, True] >= 0.99 * (tally[True, True] + tally[True, False])

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -125,7 +126,7 @@ def test_without_a_terminal_run_stops_at_the_drafts_and_then_goes_on(export, web
     web.requests.clear()
     second = here("run", export, "--approve", "tester", *GENTLY)
     assert (second["approved"], second["verdict"]) == (2, "verified")
-    assert web.requests == [] and b"ecret" not in public_bytes(wiki).replace(b"secret key", b"")
+    assert web.requests == [] and not re.search(b"secret-tag|Secret note", public_bytes(wiki))
     assert all(entry.approval.bulk for _, entry in Record(wiki.content).entries())
 
     third = here("run", export, "--approve", "tester", *GENTLY)

@@ -17,7 +17,7 @@ def every_command():
         if command.bare:
             found[name] = command.bare
         found |= {f"{name} {child}": sub for child, sub in command.commands.items()}
-    return found
+    return dict(sorted(found.items()))
 
 
 def parse(words):

@@ -118,7 +118,7 @@ def claim_add(
     research: str | None,
 ) -> None:
     """Record a claim. Repeat --source and --quote, in pairs, for more quotes."""
-    from claimwiki.drafting.support.checks import warnings
+    from claimwiki.drafting.advice import on_claim
 
     if len(source_ids) not in (1, len(quotes)):
         raise click.UsageError("Give one --source, or one for each --quote.")
@@ -129,7 +129,7 @@ def claim_add(
         basis="inferred" if inferred else "stated",
     )
     claim = claims.add(session.wiki, new, by=by, research=_active(session, research))
-    advice = warnings(claim.text, [evidence.quote for evidence in claim.evidence])
+    advice = on_claim(session.wiki, claim)
     result = ledger.entry(session.wiki, claim).model_dump(mode="json")
     use = "It was retracted earlier." if claim.retracted else f"Cite it as [^{claim.id}]."
     session.show(

@@ -1,6 +1,5 @@
 """`page list|show|history|diff`."""
 
-
 import click
 
 from claimwiki.base.text import shorten

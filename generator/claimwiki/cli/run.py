@@ -7,6 +7,7 @@ from functools import partial
 import click
 
 from claimwiki.base.text import count
+from claimwiki.base.urls import is_web
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture.settings import FetchSettings
 from claimwiki.cli import site
@@ -88,6 +89,8 @@ def _lines(result: flow.RunResult) -> Iterator[str]:
     yield f"Captured   {result.captured:,} of {count(result.captured + len(result.unread), 'URL')}"
     reasons = Counter(f"{each.status}: {each.reason}" for each in result.unread)
     yield from _some([f"{n:,} {why}" for why, n in reasons.most_common()], "`claimwiki fetch`")
+    if any(each.status == "skipped" and is_web(each.url) for each in result.unread):
+        yield "           To fetch private addresses too, add --allow-private."
     unchanged = f", {result.unchanged:,} unchanged" if result.unchanged else ""
     yield f"Drafted    {count(result.drafts, 'page')}{unchanged}"
     yield from _some(

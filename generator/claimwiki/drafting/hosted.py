@@ -10,7 +10,7 @@ from claimwiki.drafting.drafts import Draft
 from claimwiki.drafting.pages import HostPage
 from claimwiki.record import reader
 from claimwiki.record.models import Origin, Revision, Unread
-from claimwiki.research import investigations, scopes
+from claimwiki.research import investigations, reviews, scopes
 from claimwiki.research.adoption import adopt
 
 
@@ -42,7 +42,7 @@ def draft_host_page(wiki: Wiki, page: HostPage, origin: Origin) -> Draft:
         scope=anchor.scope if anchor else None,
         place=anchor.place if anchor else None,
         part_of=anchor.part_of if anchor else None,
-        read=page.sources,
+        read=page.sources if "sources" in page.model_fields_set else _reviewed(wiki, wanted),
         unread=unread(wiki, wanted) if wanted or not earlier else earlier.unread,
         drop_observations=page.drop_observations,
     )
@@ -59,6 +59,13 @@ def unread(wiki: Wiki, urls: Iterable[str]) -> list[Unread]:
         for url, source in found.items()
         if source is None or source.status != "ok"
     ]
+
+
+def _reviewed(wiki: Wiki, urls: Iterable[str]) -> list[str]:
+    """The captures of these URLs that a person or a model has read and accepted."""
+    captures = filter(None, (sources.latest(wiki, url) for url in urls))
+    found = {source.id: reviews.get(wiki, source.id) for source in captures}
+    return [id for id, r in found.items() if r and r.decision == "accepted" and r.method != "rule"]
 
 
 def _earlier(wiki: Wiki, page: str) -> Revision | None:

@@ -38,7 +38,10 @@ class HostPage(Model):
     research: str | None = Field(None, description="The investigation behind the page.")
     collection: str | None = Field(None, description="With `card`, if several have that card.")
     card: str | None = Field(None, description="The canvas card that the page is about.")
-    sources: list[str] = Field([], description="Ids of sources that were read but are not cited.")
+    sources: list[str] = Field(
+        [],
+        description="Ids of sources that were read but are not cited. Default: the accepted ones of the card or investigation.",
+    )
     drop_observations: dict[str, str] = Field(
         {}, description="For each published observation that is left out, its id and the reason."
     )

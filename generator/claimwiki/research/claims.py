@@ -1,6 +1,7 @@
 """Claims: assertions that are stored only with exact quotes."""
 
 import json
+import re
 import sqlite3
 from bisect import bisect_right
 from itertools import count
@@ -22,6 +23,8 @@ from claimwiki.research.adoption import adopt
 MAX_TEXT = 2000
 MAX_QUOTE = 4000
 MAX_QUOTES = 20
+
+_GAP = re.compile(r"\.\.\.|…")
 
 
 class Quote(Model):
@@ -171,10 +174,11 @@ def _locate(text: str, quote: Quote) -> tuple[int, int]:
         span = quotes.find_quote(text, words)
     if span is None:
         nearest = quotes.nearest_passage(text, quote.quote)
+        elided = " A quote has no gaps: give each part as a quote." * bool(_GAP.search(quote.quote))
         raise ClaimwikiError(
             "quote_not_found",
             f"Source {quote.source} does not have the words “{shorten(quote.quote, 120)}”.",
-            f"The nearest passage is: “{nearest}” Copy the words exactly."
+            f"The nearest passage is: “{nearest}” Copy the words exactly.{elided}"
             if nearest
             else "Nothing in it is close. Read the source, and copy its words exactly.",
             {"nearest": nearest},

@@ -7,7 +7,7 @@ from claimwiki.base import urls
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Listing, Model, listing
 from claimwiki.base.wiki import Wiki
-from claimwiki.drafting import drafts
+from claimwiki.drafting import advice, drafts
 from claimwiki.drafting.drafts import Draft
 from claimwiki.drafting.support import checks
 from claimwiki.drafting.support.checks import Assessment, SupportWarning
@@ -129,15 +129,21 @@ def _flags(url: str) -> list[Flag]:
 def _checked_claims(revision: Revision, settings: SupportSettings) -> list[CheckedClaim]:
     """Check each claim, and each sentence that cites it: the sentence is what readers will read."""
     texts = {claim.id: claim.text for claim in revision.claims}
-    quotes = {claim.id: [each.quote for each in claim.evidence] for claim in revision.claims}
+    evidence = {claim.id: claim.evidence for claim in revision.claims}
+    sources = {source.id: source for source in revision.sources}
     reworded = [
         span
         for span in revision.spans()
         if span.claims and span.text not in (texts[claim] for claim in span.claims)
     ]
-    pairs = [(claim.text, quotes[claim.id]) for claim in revision.claims]
-    pairs += [(span.text, [q for claim in span.claims for q in quotes[claim]]) for span in reworded]
-    verdicts = checks.assess(pairs, entailment=settings.entailment, model=settings.model)
+    statements = [(claim.text, claim.evidence) for claim in revision.claims]
+    statements += [(s.text, [e for claim in s.claims for e in evidence[claim]]) for s in reworded]
+    verdicts = checks.assess(
+        [(text, [each.quote for each in quoted]) for text, quoted in statements],
+        subjects=[advice.subject(sources[e.source] for e in quoted) for _, quoted in statements],
+        entailment=settings.entailment,
+        model=settings.model,
+    )
     of_spans = list(zip(reworded, verdicts[len(revision.claims) :], strict=True))
 
     def checked(claim: Claim, own: Assessment) -> CheckedClaim:
