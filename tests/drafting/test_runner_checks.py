@@ -210,6 +210,33 @@ def test_conflicts_are_recorded_and_only_true_repeats_are_merged(runner):
     assert runner.server.asked[-1][1]["conflicts"] == [["c1", "c3"]]
 
 
+def test_a_page_in_chinese_can_rest_on_english_quotes(runner):
+    runner.start(
+        SHOP,
+        ["Each kettle that it sells holds 1.5 litres of water."],
+        options=("--question", "水壶多大？"),
+    )
+    chinese = {
+        "1.5 litres.": "那里的水壶都能装1.5升。",
+        "of water.": "那里的水壶能装1.5升。",
+        "shop.": "小水壶售价10美元。",
+    }
+
+    def translate(data):
+        assert data["language"] == "Chinese"
+        quotes = [claim["quote"] for claim in good_claims(data)["claims"]]
+        pairs = [(q, text) for q in quotes for end, text in chinese.items() if q.endswith(end)]
+        return {"claims": [{"quote": quote, "text": text} for quote, text in pairs]}
+
+    same = [{"first": "c1", "second": "c3"}, {"first": "c2", "second": "c3"}]
+    runner.server.script = {"claims": translate, "compare": {"same": same, "conflicts": []}}
+    receipt = runner.run()
+    revision = runner.revision(receipt)
+    assert (revision.title, revision.language) == ("水壶多大？", "zh")
+    assert [len(claim.evidence) for claim in revision.claims] == [1, 2]
+    assert rejected(receipt) == ["not_the_same"]
+
+
 def test_claims_stand_as_the_page_when_later_replies_are_bad(runner):
     runner.start(SHOP, REVIEW)
     runner.server.script = {"compare": "{", "prose": Said("{", "length")}

@@ -90,7 +90,7 @@ def _import(session: Session, asked: _Asked) -> None:
     from claimwiki.base.files import MEGABYTE, decode_saved, read_input
     from claimwiki.research import outside
 
-    path = Path(asked.required_target("the report's file"))
+    path = Path(asked.required_target("the report's file. A run's own report is kept by `poll`"))
     report = decode_saved(read_input(path, 16 * MEGABYTE), str(path))
     status = outside.import_report(session.wiki, asked.research, report, service=asked.service)
     _show_status(session, status)

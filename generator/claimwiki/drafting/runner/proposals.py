@@ -33,7 +33,7 @@ MAX_HEADING = 100
 
 _ADDRESS = re.compile(r"(?:[a-z][a-z0-9+.-]{1,20}://|www\.)[!-~]+", re.IGNORECASE)
 _MARKER = re.compile(r"\s*[\[(（]\^?c\d+(?:\s*[,，]\s*\^?c\d+)*[\])）]")
-_FIGURES = {"number", "unit", "date"}
+_UNSUPPORTED = {"number", "unit", "date", "negation", "low_overlap", "other_language"}
 _REST = {"zh": "其他要点"}
 
 
@@ -112,8 +112,7 @@ class Findings:
                 self.conflicts.append((first, second, text.one_line(pair.note)))
         disputed = {claim for first, second, _ in self.conflicts for claim in (first, second)}
         for first, second, pair in self._pairs(reply.same):
-            # A second quote reads as corroboration, so it must bear the first claim out by itself.
-            if {first, second} & disputed or checks.warnings(first.text, second.quoted):
+            if {first, second} & disputed or not _bears_out(second, first):
                 self.reject("compare", "not_the_same", f"{pair.first} is the same as {pair.second}")
             else:
                 first.absorb(second)
@@ -157,7 +156,7 @@ class Findings:
     def _conflict_fault(self, first: Candidate, second: Candidate, note: str) -> str | None:
         if any({first, second} == {a, b} for a, b, _ in self.conflicts):
             return "duplicate"
-        if not set(text.terms(first.text)) & set(text.terms(second.text)):
+        if not _share_a_word(first.text, second.text):
             return "unrelated"
         return _text_fault(note, MAX_CLAIM_TEXT, first.quoted + second.quoted) if note else None
 
@@ -207,11 +206,25 @@ def _candidate(excerpt: Excerpt, proposed: ProposedClaim) -> Candidate | str:
     return Candidate(claim, [evidence])
 
 
+def _warnings(claim: str, grounds: Sequence[str]) -> set[str]:
+    return {warning.code for warning in checks.warnings(claim, grounds)}
+
+
+def _share_a_word(one: str, other: str) -> bool:
+    telling = {term for term in text.terms(one) if len(term) > 3 or text.has_cjk(term)}
+    return not telling.isdisjoint(text.terms(other))
+
+
 def _is_unrelated(claim: str, quote: str) -> bool:
     """A real quote under words that have nothing to do with it. Lesser gaps are for the review."""
-    codes = {warning.code for warning in checks.warnings(claim, [quote])}
-    shared = {term for term in text.terms(claim) if len(term) > 3 or text.has_cjk(term)}
-    return "low_overlap" in codes and not shared & set(text.terms(quote))
+    return "low_overlap" in _warnings(claim, [quote]) and not _share_a_word(claim, quote)
+
+
+def _bears_out(other: Candidate, claim: Candidate) -> bool:
+    """A further quote reads as corroboration, so it must support the claim by itself."""
+    found = _warnings(claim.text, other.quoted)
+    # Across languages only figures were compared, so the two claims' own words must agree too.
+    return not (_warnings(claim.text, [other.text]) if found == {"other_language"} else found)
 
 
 def _sentence_fault(words: str, cited: list[Candidate]) -> str | None:
@@ -223,8 +236,7 @@ def _sentence_fault(words: str, cited: list[Candidate]) -> str | None:
         return fault
     if any(words == claim.text for claim in cited) and len(cited) == 1:
         return None
-    codes = {warning.code for warning in checks.warnings(words, grounds)}
-    if codes & {*_FIGURES, "negation", "low_overlap"}:
+    if _warnings(words, grounds) & _UNSUPPORTED:
         return "unsupported"
     return "unrelated" if any(_is_unrelated(words, claim.text) for claim in cited) else None
 

@@ -149,7 +149,7 @@ class Folder:
 
     def journal(self, receipt: Receipt) -> None:
         """Keep what the receipt should say if the process died now."""
-        write_atomic(self._journal, _bytes(receipt), sync=False)
+        write_atomic(self._journal, _bytes(receipt))
 
     def seal(self, receipt: Receipt) -> Sealed:
         data = _bytes(receipt)
