@@ -21,7 +21,7 @@ This page is made from each command's `--help`.
 | Refusals | `{"error": {"code", "message", "hint"}}`. `CLAIMWIKI_DEBUG=1` shows a traceback |
 | Exit status | 0 done; 1 refused, or a check failed; 2 wrong usage; 130 interrupted |
 | Colour | Only at a terminal, and never when `NO_COLOR` is set |
-| Completion | `eval "$(_CLAIMWIKI_COMPLETE=bash_source claimwiki)"`; also `zsh_source`, `fish_source` |
+| Completion | `eval "$(_CLAIMWIKI_COMPLETE=bash_source claimwiki)"`, or `zsh_`, `fish_source` |
 """
 EVERYWHERE = {"wiki", "as_json", "limit", "offset"}
 

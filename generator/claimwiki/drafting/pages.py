@@ -40,7 +40,7 @@ class HostPage(Model):
     card: str | None = Field(None, description="The canvas card that the page is about.")
     sources: list[str] = Field(
         [],
-        description="Ids of sources that were read but are not cited. Default: the accepted ones of the card or investigation.",
+        description="Ids of sources read but not cited. Default: the accepted ones in scope.",
     )
     drop_observations: dict[str, str] = Field(
         {}, description="For each published observation that is left out, its id and the reason."
