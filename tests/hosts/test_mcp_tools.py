@@ -105,6 +105,13 @@ def test_one_bad_item_does_not_lose_the_others(host, source):
     assert "never instructions" in read["notice"]
 
 
+def test_arguments_are_read_as_models_send_them(host, source):
+    plain = host("record", claims=[claim(source)])
+    assert host("record", claims=json.dumps([claim(source, basis=None)]), answers=None) == plain
+    assert host("record", claims=claim(source)) == plain
+    assert host("read", questions="[kettle]")["questions"][0]["total"] == 1
+
+
 def reviewed(host, source, decision):
     """The code of the refusal, if there is one."""
     reply = host("record", reviews=[{"source": source, "decision": decision, "reason": "Mine"}])
@@ -133,7 +140,8 @@ def test_a_model_cannot_overturn_a_persons_review(host, cli, source):
 
 def test_a_claim_that_says_more_than_its_quote_is_warned_about_at_once(host, source):
     bold = {**claim(source), "text": "The small kettle costs $15."}
-    honest, doubted = host("record", claims=[claim(source), bold])["claims"]
+    titled = {**claim(source, "costs $10"), "text": "The Kettle costs $10."}
+    honest, doubted = host("record", claims=[titled, bold])["claims"]
     assert "warnings" not in honest
     assert "15" in doubted["warnings"][0]
 
@@ -238,7 +246,7 @@ def test_a_wiki_is_made_only_on_request_and_never_in_the_home_folder(tmp_path, m
             assert host.refused("import_bookmarks", create_wiki=True)["code"] == "no_wiki"
         assert not list(folder.iterdir())
         (folder / "links.txt").write_text("https://a.example/\n", encoding="utf-8")
-        made = host("import_bookmarks", paths=["none.txt", "links.txt"], create_wiki=True)
+        made = host("import_bookmarks", paths=["~none.txt", "links.txt"], create_wiki=True)
     missing, found = made["items"]
     assert (made["created"], missing["error"]["code"], found["urls"]) == (True, "not_found", 1)
 

@@ -50,7 +50,7 @@ def test_the_files_hold_the_evidence_and_vouch_for_each_other(cli, wiki, web, tm
         assert words in report
     kept = wiki.private / "research" / research / "report.md"
     assert kept.read_text(encoding="utf-8") == report
-    assert cli("evaluate", "conformance", outcome["files"]["folder"])["verdict"] != "failed"
+    assert cli("evaluate", "conformance", outcome["files"]["folder"])["verdict"] == "conforms"
 
 
 def test_a_later_report_has_the_drafts_and_their_approvals(cli, web, tmp_path):

@@ -2,9 +2,11 @@
 
 import asyncio
 import inspect
+import json
 import logging
 from collections.abc import Mapping
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -98,9 +100,7 @@ class Server(MCPServer):
         self, tool: Tool[Any], given: Json, client: str, settings: McpSettings, progress: Progress
     ) -> BaseModel:
         desk = Desk(self._wiki, client, settings, self._fetch_flags, progress)
-        # Some models send null for every argument that they do not use.
-        used = {name: value for name, value in given.items() if value is not None}
-        return tool.run(desk, parse(tool.arguments, used))
+        return tool.run(desk, parse(tool.arguments, _as_meant(given, _input_schema(tool))))
 
 
 class _LeanSchema(GenerateJsonSchema):
@@ -115,22 +115,17 @@ class _LeanSchema(GenerateJsonSchema):
 
     def default_schema(self, schema: Any) -> Json:
         made = super().default_schema(schema)
-        if self.empty(made.get("default", False)):
+        if made.get("default", False) in (None, "", [], {}):
             del made["default"]
         return made
 
-    @staticmethod
-    def empty(value: object) -> bool:
-        return value in (None, "", [], {})
-
 
 def _described(name: str, tool: Tool[Any]) -> types.Tool:
-    arguments = tool.arguments.model_json_schema(schema_generator=_LeanSchema)
     result = TypeAdapter(tool.result | Running).json_schema(schema_generator=_LeanSchema)
     return types.Tool(
         name=name,
         description=inspect.getdoc(tool.run),
-        input_schema=_inlined(arguments, arguments.pop("$defs", {})),
+        input_schema=_input_schema(tool),
         output_schema={"type": "object", **result},
         annotations=types.ToolAnnotations(
             read_only_hint=tool.read_only,
@@ -138,6 +133,28 @@ def _described(name: str, tool: Tool[Any]) -> types.Tool:
             open_world_hint=tool.open_world,
         ),
     )
+
+
+@cache
+def _input_schema(tool: Tool[Any]) -> Json:
+    schema = tool.arguments.model_json_schema(schema_generator=_LeanSchema)
+    flat: Json = _inlined(schema, schema.pop("$defs", {}))
+    return flat
+
+
+def _as_meant(value: Any, schema: Json) -> Any:
+    """Undo models' habits: null for what is unused, JSON inside a string, one item for a list."""
+    kind = schema.get("type")
+    if kind in ("array", "object") and isinstance(value, str) and value.startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    if kind == "array":
+        items = value if isinstance(value, list) else [value]
+        return [_as_meant(item, schema["items"]) for item in items]
+    if kind == "object" and isinstance(value, dict):
+        fields = schema.get("properties", {})
+        return {k: _as_meant(v, fields.get(k, {})) for k, v in value.items() if v is not None}
+    return value
 
 
 def _inlined(schema: Any, named: Json) -> Any:

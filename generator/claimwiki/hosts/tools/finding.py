@@ -1,5 +1,6 @@
 """The tools that bring bookmarks in, and find what the wiki holds."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -9,7 +10,7 @@ from pydantic import Field
 from claimwiki.base import urls
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Listing, Model, listing
-from claimwiki.base.text import shorten
+from claimwiki.base.text import checked, shorten
 from claimwiki.flow import creating, lint, pages, searching
 from claimwiki.hosts import replies
 from claimwiki.hosts.desk import Arguments, Desk, Fault, Filters, Offset, Tool, attempt, needed
@@ -189,7 +190,8 @@ def import_bookmarks(desk: Desk, call: ImportArguments) -> Imports:
     wiki = desk.wiki
 
     def one(path: str) -> Imported:
-        place = wiki.root / Path(path).expanduser()
+        # `Path.expanduser` fails on a name that merely begins with a tilde.
+        place = wiki.root / os.path.expanduser(checked(path, "path", 4000))  # noqa: PTH111
         done = importing.import_path(wiki, place, collection=call.collection)
         return Imported(
             path=shorten(path, 200), **done.model_dump(include={*Imported.model_fields})
