@@ -8,8 +8,7 @@ from pydantic import Field
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
 from claimwiki.base.text import shorten
-from claimwiki.capture import sources
-from claimwiki.drafting.support import checks
+from claimwiki.drafting import advice
 from claimwiki.hosts import replies
 from claimwiki.hosts.desk import Arguments, Batch, By, Desk, Fault, Research, Tool, attempt, parse
 from claimwiki.hosts.replies import Reply
@@ -192,10 +191,7 @@ class _Clerk:
             message = f"The key {given.key!r} is given to two claims."
             raise ClaimwikiError("bad_arguments", message, "Give each claim a key of its own.")
         claim = claims.add(self.wiki, given, by=self.by, research=self.research)
-        quotes = [evidence.quote for evidence in claim.evidence]
-        quoted = (sources.get(self.wiki, evidence.source) for evidence in claim.evidence)
-        subject = " ".join(f"{source.title} {source.url}" for source in quoted)
-        doubts = [each.message for each in checks.warnings(claim.text, quotes, subject=subject)]
+        doubts = [warning.message for warning in advice.on_claim(self.wiki, claim)]
         fallen = claims.why_fallen(self.wiki, claim)
         return Item(id=claim.id, warnings=[fallen] if fallen else doubts[:3])
 
