@@ -214,7 +214,8 @@ def test_bookmarks_that_come_and_go_change_only_their_own_claims(desk, urls, pag
 
 
 def test_a_full_page_makes_room_for_a_new_bookmark(desk):
-    urls = [desk.source("shop", KETTLE, PRICE), *articles(desk, range(22))]
+    stove = "A stove is an appliance that burns fuel to give heat for cooking."
+    urls = [desk.source("shop", KETTLE, stove), *articles(desk, range(22))]
     page = desk.publish({"Things": urls})["Things"]
     desk.cards({"Things": [*urls, desk.source("new", WHISTLE)]})
     fixed = mended(desk)

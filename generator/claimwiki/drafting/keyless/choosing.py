@@ -8,16 +8,15 @@ from dataclasses import dataclass
 from claimwiki.drafting.keyless import comparing, words
 from claimwiki.drafting.keyless.comparing import Dispute, Point
 from claimwiki.drafting.keyless.documents import Document, Sentence
-from claimwiki.drafting.keyless.judging import Grade
 from claimwiki.record.models import MAX_CLAIMS
 
 MAX_DISPUTES = 4
 MAX_PER_SOURCE = 12
-WORTH_ADDING = 2.0
+WORTH_ADDING = 3.0
 """The score from which a source that is already cited gets another claim."""
-THIN_PAGE = 10
-WORTH_ADDING_TO_A_THIN_PAGE = 1.0
-REPEATS = 0.8
+THIN_PAGE = 8
+WORTH_ADDING_TO_A_THIN_PAGE = 1.2
+REPEATS = 0.75
 
 
 @dataclass(frozen=True)
@@ -98,10 +97,11 @@ def _turn(page: list[Point]) -> Callable[[Point], float]:
 
 def _is_worth_adding(point: Point, page: list[Point]) -> bool:
     least = WORTH_ADDING if len(page) >= THIN_PAGE else WORTH_ADDING_TO_A_THIN_PAGE
-    sentence = point.sentence
-    # A short page has no asides, but its doubtful sentences are wanted only for lack of others.
-    wanted = sentence.verdict.grade == Grade.SOUND or len(page) < MAX_CLAIMS / 2
-    return worth(point) >= least or (sentence.document.is_short and wanted)
+    if worth(point) >= least:
+        return True
+    # A short source has no asides, but its lesser sentences are wanted only for lack of others.
+    short = sum(other.sentence.document.is_short for other in page)
+    return point.sentence.document.is_short and 2 * short > len(page) and len(page) < MAX_CLAIMS / 2
 
 
 def _is_new(point: Point, page: list[Point]) -> bool:

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import islice
 from urllib.parse import urlsplit
 
@@ -36,7 +37,6 @@ _BACK_MATTER = re.compile(
     r"|参见|参考(?:资料|文献)|外部链接|相关(?:阅读|文章|新闻)|目录|评论",
     re.IGNORECASE,
 )
-_CHANGELOG = re.compile(r"\brelease (?:\d|notes)|change ?log|更新日志|发行说明", re.IGNORECASE)
 _COMMON_ENGLISH = re.compile(r"\b(?:the|of|and|to|is|are|for|with|that|by|from|it)\b", re.I)
 
 
@@ -106,7 +106,6 @@ def read(source: Source, text: str, topic: str, limit: int) -> Document:
         surnames=english.surnames(text[:SAMPLE]) - set(topic.split()),
     )
     foreign = _is_foreign(text[:SAMPLE])
-    logs_changes = _CHANGELOG.search(title) is not None
     spans = list(islice(_spans(text), limit))
     document.length = len(spans)
     for position, (paragraph, start, end) in enumerate(spans):
@@ -116,18 +115,22 @@ def read(source: Source, text: str, topic: str, limit: int) -> Document:
             page,
             opens_paragraph=start == paragraph.start,
             opens_page=opens_page,
+            heading=_heading_words(paragraph.headings[-1:]),
             explains=paragraph.explains and position > 2,
         )
         verdict = _judge(said, paragraph, setting, foreign)
-        if verdict and not (
-            logs_changes and verdict.grade < (Grade.SOUND if paragraph.listed else Grade.LEANING)
-        ):
+        if verdict and (verdict.grade > Grade.LAST_RESORT or position < SHORT_PAGE):
             keywords = frozenset(words.keywords(said))
             sentence = Sentence(
                 document, start, end, said, paragraph.headings, position, verdict, keywords
             )
             document.sentences.append(sentence)
     return document
+
+
+@lru_cache(maxsize=16)
+def _heading_words(heading: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(words.keywords("".join(heading)))
 
 
 def _is_foreign(sample: str) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from claimwiki.drafting.keyless import verbs
 from claimwiki.drafting.keyless.judging import Grade, Setting, Verdict
-from claimwiki.drafting.keyless.words import FUNCTION_WORDS, keywords, stem, word_set
+from claimwiki.drafting.keyless.words import FUNCTION_WORDS, keywords, overlap, stem, word_set
 
 # A sentence that opens with one of these continues another, or talks to the reader.
 _BAD_OPENERS = word_set("""
@@ -59,15 +59,18 @@ _BOILERPLATE = re.compile(
     re.VERBOSE,
 )
 _LEANS = re.compile(
-    r"\b(?:also(?! (?:known|called))|too[.,]|as well[.,]|instead(?! of)|again|itself (?:is|can|has)|the other|still|then"
-    r"|the same(?!.* as )|the (?:two|three|rest|given|specified|new|old|original|second|third)"
-    r"|later(?<! or later)(?<! and later)|earlier(?! than)|similar(?! to)|additional|respectively"
-    r"|otherwise|either (?!.* or )\w+|elsewhere|subsequently|there[.,]"
-    r"|^(?:optional|like|similar))(?!\w)"
+    r"""\b(?:also(?!\ (?:known|called))|(?:too|as\ well|there)[.,]|instead(?!\ of)|again|still|then
+    |itself\ (?:is|can|has)|the\ same(?!\ name|.*\ as\ )|the\ same(?=[,.])|similar(?!\ to)
+    |additional|respectively|otherwise|special\ case(?!\ of)
+    |the\ (?:other|two|three|rest|given|specified|new|old|original|second|third)|elsewhere
+    |later(?<!\ or\ later)(?<!\ and\ later)|earlier(?!\ than)|subsequently|either\ (?!.*\ or\ )\w+
+    |as\ in(?=\ )|would|yesterday|today|tomorrow|tonight|now
+    |(?:last|next)\ (?:week|month|year)
+    |more\ in-depth|^(?:optional|like|similar|an\ alternative|\w+\ other|get))(?!\w)""",
+    re.VERBOSE,
 )
 _DATED = re.compile(
-    r"\b(?:yesterday|today|tomorrow|tonight|(?:last|next) (?:night|week|month|year|season)"
-    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|ago|weekend|recently|now|currently)\b"
+    r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|ago|weekend|last night|recently|currently)\b"
 )
 _DEFINES = re.compile(
     r"(?:is|are|was|were) (?:an?|the|one of|(?:\w+ly )?(?:used|designed|intended) (?:to|for|as))\b"
@@ -93,13 +96,14 @@ _EMPTY_NOUNS = frozenset(
         reason answer difference solution approach process way thing point case goal purpose rest
         company study report first second third last new old same following return format syntax
         tool algorithm view table column data system user version feature change issue error test
-        form mode
+        form mode protocol
         """),
     )
 )
 _NAME = re.compile(r"[A-Z]|\w[._]\w|\w\(\)|^--?\w|[a-z]\d")
 _OPENS_AN_OBJECT = word_set("a an the all any that whether if to by when how true false")
 _PRONOUN = re.compile(r"\b(?:it|its|they|their|them|he|his|him|she|her)\b")
+_BARE_DEFINITE = re.compile(r"\bthe ([a-z]+)(?:[.,]|$| (?:is|has|was|will|can)\b)")
 _DEFINITE = re.compile(r"\bthe ([a-z]+)")
 _PARAMETER = re.compile(
     r"\b(?:[Tt]he|An?) [A-Z] (?:value|parameter|argument|of)\b|\([A-Z](?:,[A-Z])+\)"
@@ -110,7 +114,7 @@ _FULL_NAME = re.compile(r"[a-z,] [A-Z][a-z]+ ([A-Z][a-z]+)\b")
 _NARRATES = re.compile(r"\d| [A-Z][a-z]")
 _MINUTIAE = re.compile(
     r"\b(?:keyword argument|(?:is|are) (?:returned|raised|ignored)|equivalent to|identical to"
-    r"|null|errors? codes?|compile-time|deprecated)\b| --?[a-z]"
+    r"|if successful|on success|null|errors? codes?|compile-time|deprecated)\b| --?[a-z]"
 )
 _SUMMARY_LINE = re.compile(r"(\S+(?: \S+){0,4}) [-–—] (\w+(?: \S+){2,})")
 
@@ -130,7 +134,8 @@ def judge(text: str, setting: Setting) -> Verdict | None:
     subject = frozenset(keywords(" ".join(main[:verb])))
     merit, sound = _judge_subject(main[:verb], subject, setting)
     defines = sound and main is words and bool(_DEFINES.match(" ".join(main[verb:])))
-    may_lack_a_verb = verbs.is_doubtful(main, verb) and not _NARRATES.search(text)
+    narrates = not verbs.is_base(main[verb]) and _NARRATES.search(text)
+    may_lack_a_verb = verbs.is_doubtful(main, verb) and not narrates
     if _PARAMETER.search(text) or (may_lack_a_verb and main[0] in ("A", "An")):
         return Verdict(merit - 1.5, Grade.LAST_RESORT)
     doubts = [
@@ -145,9 +150,11 @@ def judge(text: str, setting: Setting) -> Verdict | None:
     strangers = set(map(stem, _DEFINITE.findall(lower))) - setting.named - setting.frequent
     merit += (
         0.4 * setting.opens_paragraph
+        + 1.0 * (defines and len(subject) <= 3 and overlap(subject, setting.heading) > 0.5)
         - 0.4 * (main is not words)
         - 0.8 * sum(map(bool, doubts))
         - 0.2 * len(strangers)
+        - 0.6 * _names_nothing(lower)
         - 0.5 * setting.explains
         - 0.7 * bool(_DATED.search(lower))
         - 0.7 * bool(_MINUTIAE.search(lower))
@@ -198,7 +205,10 @@ def _is_whole(text: str, words: list[str], setting: Setting) -> bool:
         (last == "." or (setting.opens_page and (last == "!" or last.isalnum())))
         and (text[0].isupper() or text[0].isdigit() or (text[0].isalpha() and bool(named)))
         and (capitals < 0.7 * len(words) or (len(words) < 6 and last == "."))
-        and (label is None or (label[0].count(" ") > 1 and set(keywords(label[0])) < setting.title))
+        and (
+            label is None
+            or (label[0].count(" ") > 1 and set() < set(keywords(label[0])) < setting.title)
+        )
     )
 
 
@@ -209,11 +219,14 @@ def _main_clause(text: str, words: list[str]) -> list[str] | None:
     adverb = first.endswith("ly") and opening == words[0]
     if not (comma and (adverb or first in _OPENS_A_CLAUSE)):
         return words
-    if _PRONOUN.search(opening) or _EMPTY_NOUNS.intersection(
-        map(stem, re.findall(r"\bthe (\w+)$", opening))
-    ):
+    if _PRONOUN.search(opening) or _names_nothing(opening):
         return None
     return verbs.words_of(rest) or None
+
+
+def _names_nothing(text: str) -> bool:
+    """Whether the text speaks of `the module` or `the tool`, and does not say which."""
+    return not _EMPTY_NOUNS.isdisjoint(map(stem, _BARE_DEFINITE.findall(text)))
 
 
 def _is_instruction(words: list[str], verb: int) -> bool:
@@ -221,12 +234,12 @@ def _is_instruction(words: list[str], verb: int) -> bool:
     first = words[0].lower()
     if first in verbs.AUXILIARIES or first in ("always", "never", "be"):
         return True
-    if words[1] in ("a", "an", "the") and first not in FUNCTION_WORDS and not first.endswith("ing"):
-        return True
+    if words[1] in ("a", "an", "the") and first not in FUNCTION_WORDS:
+        return not first.endswith("ing") or words[verb] not in verbs.AUXILIARIES
     if not (verbs.is_base(first) or verbs.is_inflected(first) or first.endswith("ed")):
         return False
-    if verbs.is_inflected(first) and verb > 1 and words[verb] not in verbs.AUXILIARIES:
-        return True
+    if verbs.is_inflected(first) and words[verb] not in verbs.AUXILIARIES:
+        return verb > 1 or verbs.is_inflected(words[verb]) or verbs.is_doubtful(words, verb)
     return verb > 4 or not _OPENS_AN_OBJECT.isdisjoint(words[1:verb])
 
 
@@ -249,10 +262,10 @@ def _judge_subject(
         whole_title = 2 * len(nouns & setting.title) > len(setting.title) or named
         known = bool(nouns & setting.title) and (whole_title or setting.opens_paragraph)
         return (merit + 0.3 + 0.7 * whole_title, True) if known else (merit - 0.8, False)
-    if nouns & setting.named:
+    if nouns & setting.named or (nouns and nouns <= setting.heading):
         return merit + 1.0, True
     if not nouns:
         return merit - 0.8, False
-    general = bool(nouns & setting.frequent) and (len(nouns) > 1 or first not in ("a", "an"))
+    general = bool(nouns & (setting.frequent | setting.heading))
     known = named or general or setting.opens_page
     return (merit + 0.3 * general, True) if known else (merit - 0.4, False)

@@ -32,8 +32,9 @@ class Setting:
     topic: frozenset[str]
     title: frozenset[str]
     frequent: frozenset[str]
-    """These three hold keywords."""
+    """These hold keywords, as `heading` does."""
     surnames: frozenset[str]
+    heading: frozenset[str] = frozenset()
     opens_paragraph: bool = False
     opens_page: bool = False
     explains: bool = False
@@ -63,7 +64,8 @@ def is_broken(text: str) -> bool:
 
 def clutter(text: str) -> float:
     """What brackets, quotation marks and symbols cost the reader. A few are free."""
-    return max(0, len(_SYMBOL.findall(text.replace("()", ""))) - 2) * 0.15
+    symbols = len(_SYMBOL.findall(text.replace("()", "")))
+    return 0.15 * max(0, symbols - 2) + 0.7 * bool(re.search(r"\[\d[\d-]*\]", text))
 
 
 def length_merit(words: int) -> float:

@@ -1,8 +1,10 @@
 """Which of a topic's sentences may be used, and how central each is to its source."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 
 from claimwiki.drafting.keyless import words
 from claimwiki.drafting.keyless.documents import Document, Sentence
@@ -10,10 +12,13 @@ from claimwiki.drafting.keyless.judging import Grade
 
 MAY_GO_UNCITED = 0.1
 """The share of sources left out rather than cited with a sentence that may not stand alone."""
+FAIR = 2.0
 GOOD = 4.0
 """The score of a sentence that sums its source up."""
 SITE_WIDE = 4
 """A sentence on this many of a site's pages is part of its frame, whatever it says."""
+
+_CHANGELOG = re.compile(r"\brelease (?:\d|notes)|change ?log|更新日志|发行说明", re.IGNORECASE)
 
 
 def usable(documents: Sequence[Document], topic: str) -> list[Sentence]:
@@ -26,8 +31,12 @@ def usable(documents: Sequence[Document], topic: str) -> list[Sentence]:
         _score(document, own, rarity, frozenset(words.keywords(topic)))
         fit[document] = _best_available(document, own)
     doubtful = sorted(
-        (own[0] for own in fit.values() if own and _is_dispensable(own[0])),
-        key=lambda sentence: (sentence.verdict.grade, sentence.score),
+        (
+            max(own, key=attrgetter("score"))
+            for own in fit.values()
+            if own and all(map(_is_dispensable, own))
+        ),
+        key=lambda sentence: sentence.score + 0.5 * sentence.verdict.grade,
     )
     spare = int(len(documents) * MAY_GO_UNCITED) - sum(not own for own in fit.values())
     for sentence in doubtful[: max(0, spare)]:
@@ -36,7 +45,8 @@ def usable(documents: Sequence[Document], topic: str) -> list[Sentence]:
 
 
 def _is_dispensable(sentence: Sentence) -> bool:
-    return sentence.verdict.grade < _least(sentence.document) and sentence.document.length > 2
+    weak = sentence.verdict.grade < _least(sentence.document) or sentence.score < FAIR
+    return weak and sentence.document.length > 2
 
 
 def _least(document: Document) -> Grade:
@@ -44,10 +54,13 @@ def _least(document: Document) -> Grade:
 
 
 def _best_available(document: Document, own: list[Sentence]) -> list[Sentence]:
+    if _CHANGELOG.search(document.title):
+        return [each for each in own if each.verdict.grade == Grade.SOUND and each.score >= FAIR]
     fit = [sentence for sentence in own if sentence.verdict.grade >= _least(document)]
     if any(s.verdict.grade == Grade.SOUND and s.position < 4 and s.score >= GOOD for s in fit):
         fit = [sentence for sentence in fit if sentence.verdict.grade != Grade.SUMMARY]
-    return fit or sorted(own, key=lambda each: (-each.verdict.grade, -each.score))[:1]
+    best = max(own, key=lambda each: each.score + each.verdict.grade, default=None)
+    return fit if best is None or best in fit or any(s.score >= FAIR for s in fit) else [best, *fit]
 
 
 def _boilerplate(documents: Sequence[Document], topic: str) -> set[Sentence]:
@@ -82,5 +95,5 @@ def _score(
             + 1.2 * words.overlap(title, sentence.keywords)
             + 0.4 * words.overlap(topic, sentence.keywords)
             + 1.6 / (1 + sentence.position / 4)
-            - 0.15 * math.log1p(sentence.position)
+            - 0.2 * math.log1p(sentence.position)
         )

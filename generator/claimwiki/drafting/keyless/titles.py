@@ -46,7 +46,7 @@ def of_heading(heading: str) -> str:
 
 def of_source(source: Source, text: str = "") -> str:
     """The title less the site's name and any numbering; else the first heading, or the file."""
-    first = re.match(r"#{1,6} (.+)", text)
+    first = re.match(r"# (.+)", text)
     title = of_heading(source.title or (first[1] if first else ""))
     pieces = [piece for piece in _SEPARATOR.split(title) if piece.strip()]
     if not pieces:

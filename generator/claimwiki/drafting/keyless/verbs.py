@@ -59,7 +59,7 @@ _VERB_SUFFIX = re.compile(r"\w{3}(?:izes|ises|ifies|ates)$")
 _OPENS_AN_OBJECT = word_set("a an the that its their his her all")
 _AFTER_A_NOUN = word_set("of and or using which")
 _AFTER_A_VERB = word_set("in on at when from into through during well best only")
-_OPENS_A_RELATIVE = word_set("that which who whose where whether when if because")
+_OPENS_A_RELATIVE = word_set("that which who whose where wherever whatever whether when if because")
 _JOINS_CLAUSES = word_set("and but so while after before until")
 WORD = re.compile(r"[^\s,;:“”\"]+")
 
@@ -103,8 +103,9 @@ def first_verb(words: Sequence[str]) -> int | None:
 
 
 def is_doubtful(words: Sequence[str], at: int) -> bool:
-    """Whether the verb may be a participle: `The tower opened in May`, `The value stored in x`."""
-    return not _is_finite(words, at)
+    """Whether there may be no verb after all: `The value stored in x`, `Tools to run tasks`."""
+    names_a_purpose = words[at] not in AUXILIARIES and ("to" in words[1:3] or "for" in words[1:2])
+    return names_a_purpose or not _is_finite(words, at)
 
 
 def _follows_an_auxiliary(words: Sequence[str], at: int) -> bool:
@@ -139,11 +140,9 @@ def _is_finite(words: Sequence[str], at: int) -> bool | None:
         return True if joins_verbs and is_inflected(word) and at < 6 else None
     if is_inflected(word) or _VERB_SUFFIX.search(word):
         return True
-    if word in _BASES and (
-        _PLURAL.search(before) or before.endswith("ly") or "and" in words[:at][-3:]
-    ):
+    if word in _BASES and (_PLURAL.search(before) or before.endswith("ly")):
         return True
-    return _guess(words, at) or None
+    return False if _guess(words, at) else None
 
 
 def _guess(words: Sequence[str], at: int) -> bool:
@@ -151,6 +150,8 @@ def _guess(words: Sequence[str], at: int) -> bool:
     before, word, after = words[at - 1].lower(), words[at], "".join(words[at + 1 : at + 2])
     if word in FUNCTION_WORDS or word.endswith(("ing", "ly")):
         return False
+    if word in _BASES and "and" in words[:at][-3:]:
+        return True
     if after in _OPENS_AN_OBJECT and after != "that":
         return word in _BASES or bool(_PLURAL.search(before) or _PLURAL.search(word))
     plural_subject = at <= 3 and _PLURAL.search(before) and not is_inflected(before)
