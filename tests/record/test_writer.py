@@ -18,7 +18,7 @@ from claimwiki.record.notices import open_notices
 from claimwiki.record.reader import Record
 from claimwiki_verify import formats, rules, verify
 from support import records
-from support.forging import replace
+from support.forging import Forger, replace
 
 
 @pytest.fixture
@@ -104,8 +104,8 @@ def test_one_bad_draft_stops_the_whole_write(wiki, changes, code):
 
 def test_an_approval_needs_a_name_and_real_text(wiki):
     for by, note in ((" ", ""), ("tester", "\udcff"), ("tester", "x" * 2**20)):
-        approver = Approver.model_construct(by=by, kind="human", bulk=False, note=note)
-        with pytest.raises((ClaimwikiError, ValueError)):
+        approver = Approver(by=by, kind="human", bulk=False, note=note)
+        with pytest.raises(ClaimwikiError):
             records.approve(wiki, records.revision(), approver=approver)
     assert verifies(wiki) and Record(wiki.content).size == 0
 
@@ -179,13 +179,10 @@ def test_nothing_is_signed_on_top_of_damage(wiki, name, old, new):
     records.add(wiki)
     replace(wiki.content / name, old, new)
     assert refusal(wiki, lambda: records.add(wiki)) == "damaged_record"
-    assert health.check(wiki, repair=True)[-1].name in ("record", "signing_key")
-    assert ("record", "failed") in [(each.name, each.status) for each in health.check(wiki)]
+    assert ("record", "failed") in [(f.name, f.status) for f in health.check(wiki, repair=True)]
 
 
 def test_a_record_from_a_later_release_is_refused_untouched(wiki, tmp_path):
-    from support.forging import Forger
-
     records.add(wiki)
     forger = Forger(wiki.content, tmp_path / "later/content", wiki)
     forger.edit_log(lambda entries: entries.append({"format": 2, "type": "new"}), forger.owner)
@@ -316,3 +313,12 @@ def test_doctor_finds_a_stray_file_and_sets_it_aside_only_when_asked(wiki):
     assert statuses(False)["signing_key"] == "warning"
     (wiki.private / "signing.key").write_bytes(b"x")
     assert statuses(False)["signing_key"] == "failed"
+
+
+def test_no_write_goes_through_a_link_that_came_with_a_clone(wiki, tmp_path):
+    (tmp_path / "notes.txt").write_bytes(b"My notes\n")
+    (wiki.content / "log/entries.jsonl").unlink()
+    (wiki.content / "log/entries.jsonl").symlink_to(tmp_path / "notes.txt")
+    assert refusal(wiki, lambda: records.add(wiki)) == "damaged_record"
+    assert "symbolic link" in health.check(wiki, repair=True)[0].detail
+    assert (tmp_path / "notes.txt").read_bytes() == b"My notes\n"

@@ -8,6 +8,7 @@ import pytest
 
 from claimwiki.base import clock
 from claimwiki.record.keys import Signer
+from claimwiki.record.models import Origin, Prompt
 from claimwiki_verify import verify
 from claimwiki_verify.cli import main
 from support import records
@@ -182,3 +183,12 @@ def test_a_file_name_cannot_write_a_verdict_or_flood_the_report(forger, run):
     lines = run(forger.root)[1].splitlines()
     assert [line[:15] for line in lines if line.startswith("Verdict")] == ["Verdict: failed"]
     assert "\x1b" not in "".join(lines) and len(lines) < 50 and "and 80 more" in "".join(lines)
+
+
+def test_customised_prompts_are_told_and_change_no_verdict(cli, wiki):
+    for customised in (False, True):
+        prompts = [Prompt(name="writer", sha256="0" * 64, customised=customised)]
+        records.add(wiki, origin=Origin(method="model", prompts=prompts))
+        result = cli("verify")
+        assert (result["verdict"], bool(result["warnings"])) == ("verified", customised)
+    assert "customised prompts: kettles/2 ('writer')" in result["warnings"][0]["message"]

@@ -227,8 +227,10 @@ def _save(path: Path, checkpoint: bytes, report: Report, *, compared: bool) -> N
     if compared and report.status("log_continuity") != "pass":
         report.warn("not_saved", f"{path} was left as it is, as the log could not be compared.")
         return
-    scratch = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    scratch = Path(f"{path}.{os.getpid()}.tmp")
     try:
+        if path.exists() and not path.is_file():
+            raise OSError(0, "it is not a regular file")
         with scratch.open("wb") as file:
             file.write(checkpoint)
             file.flush()

@@ -19,6 +19,7 @@ KEY = "log/key"
 PROOFS = "log/proofs.json"
 MAX_ENTRIES = 1_000_000
 MAX_KEY_CHANGES = 100
+MAX_BAD_ENTRIES = 1000
 
 
 class Logged(NamedTuple):
@@ -55,6 +56,7 @@ class Log:
         self.roots: dict[int, bytes] = {0: merkle.Frontier().root()}
         """The root at each size that was asked for, where it can be known."""
         self.last_time: str | None = None
+        self._bad_entries = 0
         self._tree = tree
         self._report = report
 
@@ -71,6 +73,8 @@ class Log:
             self._proved(list(lines)) if partial else self._hashed(lines, sizes), 1
         ):
             self._take(line, f"{ENTRIES}, line {number}", before)
+            if self._bad_entries > MAX_BAD_ENTRIES:
+                raise Fault(f"has over {MAX_BAD_ENTRIES:,} bad entries, and was read no further")
         if self.keys[-1] != stored_key:
             self._fail("log_signature", KEY, f"is not the log's current key, {self.keys[-1]}")
         if not self.checkpoint.signed_by(self.keys[-1]):
@@ -128,6 +132,8 @@ class Log:
                 check = "revision_chain"
                 self._change_page(entry)
         except Fault as fault:
+            self._bad_entries += 1
+            self._report.undone("revision_chain", "approval_binding")
             conflict = "is a git conflict marker: two clones both added to the record"
             self._fail(check, place, conflict if line.startswith(b"<<<<<<< ") else str(fault))
 

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from claimwiki_verify import rules, strict
 from claimwiki_verify.faults import Fault
-from claimwiki_verify.files import Tree
+from claimwiki_verify.files import Tree, is_litter
 from claimwiki_verify.formats import MEGABYTE, Json
 from claimwiki_verify.report import Report, count
 
@@ -20,7 +20,7 @@ class Quotes:
         self._shared = shared
         self._trees = [shared, *others]
         self._report = report
-        self._unlisted = set(shared.sizes)
+        self._unlisted = {name for name in shared.sizes if not is_litter(f"sources/{name}")}
         self._texts: dict[str, str | None] = {}
         self._characters = self._compared = self._total = 0
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from hashlib import sha256
 
 from claimwiki_verify import formats, rules
-from claimwiki_verify.faults import Fault
+from claimwiki_verify.faults import Fault, brief
 from claimwiki_verify.files import Tree, is_litter
 from claimwiki_verify.formats import Json
 from claimwiki_verify.log import CHECKPOINT, ENTRIES, KEY, PROOFS, Log, Logged, Page
-from claimwiki_verify.report import Report, count
+from claimwiki_verify.report import MAX_LISTED, Report, count
 
 _NEED_CONTENT = ("revision_chain", "citation_resolution", "quote_integrity")
 
@@ -21,6 +21,7 @@ class Revisions:
         self._log = log
         self._report = report
         self._read = self._claims = 0
+        self._customised: list[str] = []
         self.all_read = True
 
     def __iter__(self) -> Iterator[tuple[str, int, Json]]:
@@ -66,6 +67,11 @@ class Revisions:
         self._report.fail_each("citation_resolution", file, rules.citation_faults(revision))
         self._read += 1
         self._claims += len(revision["claims"])
+        if prompts := [
+            each["name"] for each in revision["origin"]["prompts"] if each["customised"]
+        ]:
+            names = ", ".join(map(brief, prompts[:10]))
+            self._customised.append(f"{revision['page']}/{revision['revision']} ({names})")
 
     def _chain_faults(
         self, name: str, number: int, revision: Json, previous: Json | None
@@ -106,10 +112,13 @@ class Revisions:
         redacted = [f"{name}/{n}" for name, page in pages.items() for n in sorted(page.redacted)]
         hashes = f"The files of {revisions} have their logged hashes, and there is no other."
         if redacted:
-            names = ", ".join(redacted[:10]) + (", …" if len(redacted) > 10 else "")
-            gone = f"{count(len(redacted), 'revision')} redacted by the owner ({names})"
+            gone = f"{count(len(redacted), 'revision')} redacted by the owner ({_some(redacted)})"
             report.warn("redacted", f"{gone}: only the hashes remain, in the log.")
             hashes += f" {gone}."
+        if self._customised:
+            made = f"A model wrote {count(len(self._customised), 'revision')}"
+            message = f"{made} with customised prompts: {_some(self._customised)}."
+            report.warn("customised_prompts", message)
         links = "links to other pages are not followed" if self._log.only_page else "links resolve"
         report.done("record_format", "Every file parses strictly, as format 1.")
         report.done("revision_hashes", hashes)
@@ -117,6 +126,10 @@ class Revisions:
         report.done("approval_binding", "Each revision has an approval of exactly its bytes.")
         claims = count(self._claims, "claim")
         report.done("citation_resolution", f"{claims}, each quoting an accepted source.")
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:MAX_LISTED]) + (", …" if len(names) > MAX_LISTED else "")
 
 
 def require_hash(found: str, wanted: str, where: str) -> None:

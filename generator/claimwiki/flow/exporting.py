@@ -81,8 +81,9 @@ def export(wiki: Wiki, page: str, output: Path | None = None, *, full_text: bool
 def _destination(wiki: Wiki, page: str, output: Path | None) -> Path:
     path = (output or Path()).expanduser().resolve()
     path = path / f"{page}.zip" if path.is_dir() else path
-    if any(map(path.is_relative_to, (wiki.content, wiki.site, wiki.private))):
-        message = f"{path} is inside a folder that claimwiki keeps."
+    kept = any(map(path.is_relative_to, (wiki.content, wiki.site, wiki.private)))
+    if kept or (path.exists() and not path.is_file()):
+        message = f"{path} is {'inside a folder that claimwiki keeps' if kept else 'not a file'}."
         raise ClaimwikiError("unsafe_place", message, "Name another place with -o FILE.")
     return path
 

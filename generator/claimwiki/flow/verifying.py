@@ -97,8 +97,9 @@ def _settle(wiki: Wiki, held: ExitStack) -> None:
 
 def _own_key(wiki: Wiki) -> Key | None:
     """The key that the owner holds: the record's, if it is one of several at hand."""
-    held = [signer.key for signer in keys.at_hand(wiki)]
-    with suppress(OSError):
+    held = []
+    with suppress(OSError, ClaimwikiError):  # A damaged key must not stop a check.
+        held = [signer.key for signer in keys.at_hand(wiki)]
         stored = (wiki.content / layout.KEY).read_bytes()
         held.sort(key=lambda key: f"{key}\n".encode() != stored)
     return held[0] if held else None

@@ -47,7 +47,8 @@ def backup(wiki: Wiki, path: Path) -> Backup:
     if any(map(path.is_relative_to, (wiki.content, wiki.site, wiki.root / "docs"))):
         message = f"{path} is in a folder that gets published."
         raise ClaimwikiError("unsafe_place", message, "Name a file outside the wiki.")
-    if path.exists() and path.read_bytes().strip() != signer.secret().encode():
+    held = path.read_bytes().strip() if path.is_file() else None
+    if path.exists() and held != signer.secret().encode():
         message = f"{path} already exists, and may hold another key."
         raise ClaimwikiError("file_exists", message, "Name a new file.")
     signer.save(path)

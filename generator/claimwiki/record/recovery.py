@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from itertools import filterfalse
 from pathlib import Path
 
 from claimwiki.base import clock
@@ -11,8 +12,7 @@ from claimwiki.base.wiki import Wiki
 from claimwiki.record import forks, keys, layout, tip
 from claimwiki.record.locking import locked
 from claimwiki.record.reader import Record
-from claimwiki_verify import formats
-from claimwiki_verify.files import is_litter
+from claimwiki_verify import files, formats
 
 
 def marker(wiki: Wiki) -> Path:
@@ -44,15 +44,16 @@ def tidy(wiki: Wiki) -> list[str]:
 
 
 def strays(record: Record) -> list[str]:
-    """The files in content/ that the log does not call for."""
-    wanted = record.files()
-    found = []
-    for folder, folders, names in os.walk(record.content):
-        folders[:] = [name for name in folders if name != ".git"]
-        inside = Path(folder).relative_to(record.content).as_posix()
-        paths = (f"{inside}/{name}".removeprefix("./") for name in names)
-        found += [path for path in paths if path not in wanted and not is_litter(path)]
-    return sorted(found)
+    """The files in content/ that the log does not call for.
+
+    Raises `damaged_record` for a symbolic link, through which a write could leave the wiki.
+    """
+    with layout.parsing(record.content):
+        tree = files.from_folder(record.content)
+    if tree.refused:
+        name, problem = min(tree.refused.items())
+        raise layout.damaged(record.content / name, problem)
+    return sorted(filterfalse(files.is_litter, tree.sizes.keys() - record.files().keys()))
 
 
 def aside_folder(wiki: Wiki) -> Path:
@@ -61,7 +62,7 @@ def aside_folder(wiki: Wiki) -> Path:
 
 
 def _set_aside(wiki: Wiki, record: Record) -> list[str]:
-    aside, done = aside_folder(wiki), []
+    aside, loose, done = aside_folder(wiki), strays(record), []
     redacted = {
         layout.revision_file(page, number, suffix)
         for page, history in record.pages.items()
@@ -76,7 +77,7 @@ def _set_aside(wiki: Wiki, record: Record) -> list[str]:
             entries.truncate(len(record.log.to_bytes()))
             os.fsync(entries.fileno())
         done.append(f"Moved log entries beyond the checkpoint to {aside}.")
-    for name in strays(record):
+    for name in loose:
         path = wiki.content / name
         if name in redacted:
             path.unlink()
