@@ -82,8 +82,10 @@ def in_body(old, new, name=PAGE):
         (lambda root: shutil.rmtree(root / "pages"), PAGE),
         (lambda root: shutil.copytree(root / "pages/stoves", root / "pages/lids"), "pages/lids/"),
         (lambda root: shutil.copytree(root / "pages/kettles/2", root / "pages/kettles/3"), "/3/"),
+        (lambda root: shutil.copy(root / "pages/pans/1/index.html", root / "pages/pans"), "pans"),
+        (lambda root: shutil.copy(root / PAGE, root / "pages/secrets/1"), "secrets/1"),
     ],
-    ids=["prose", "old", "quote", "link", "added", "swapped", "gone", "all", "page", "revision"],
+    ids=range(12),
 )
 def test_changed_html_fails_with_a_new_manifest_and_even_a_new_signature(forger, tamper, file):
     tamper(forger.root)
@@ -157,9 +159,12 @@ def test_a_wiki_is_checked_with_its_site_unless_that_is_behind(original, tmp_pat
     wiki = Wiki(shutil.copytree(original.root, tmp_path / "wiki"))
     cli = Cli(wiki.root)
     assert outcome(cli("verify"), "site_files")["status"] == "pass"
+    (wiki.root / "index.html").write_bytes(b"A page that was saved here.")
+    assert cli("verify")["kind"] == "wiki" and "ambiguous" in warned(verify(wiki.root))
     replace(wiki.site / PAGE, "Prices vary", "Prices rise")
     assert f"site/{PAGE}" in cli.text("verify", exit=1)
-    records.add(wiki, "lids")
+    cli("key", "rotate")
+    assert failed(cli("verify", wiki.site, exit=1)) == {"rendered_text", "site_files"}
     behind = outcome(cli("verify"), "site_files")
     assert behind["status"] == "not_checked" and "Publish again" in behind["detail"]
     assert "site_files" in failed(cli("verify", "--strict", exit=1))

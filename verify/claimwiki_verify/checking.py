@@ -41,8 +41,12 @@ def verify(
     max_age: timedelta | None = None,
     save_checkpoint: Path | None = None,
     own_key: Key | None = None,
+    is_wiki: bool = False,
 ) -> dict[str, Any]:
-    """Check a folder, a file or an http(s) address. Bad input is a verdict, never an exception."""
+    """Check a folder, a file or an http(s) address. Bad input is a verdict, never an exception.
+
+    The last two arguments are for a wiki's owner, who knows its key and what its folder is.
+    """
     target, report = os.fspath(path), Report()
     kept = [since] if since else []
     if save_checkpoint and save_checkpoint != since and _has_content(save_checkpoint):
@@ -51,7 +55,7 @@ def verify(
     run = _Run(report, known, _source_trees(sources, report), strict=strict)
     if not report.has_failures:  # A mistyped option must not end in a pass without it.
         with report.failing("record_format", target), _reading():
-            run.check(target)
+            (run.check_wiki if is_wiki else run.check)(target)
     if strict:
         run.report.insist(target)
     if save_checkpoint and run.checkpoint and run.report.verdict != "failed":
@@ -100,11 +104,15 @@ class _Run:
 
     def _folder(self, root: Path) -> None:
         # Anything that looks like a site is held to a site's checks, whatever else is put in it.
-        names = {path.name for path in root.iterdir()}
-        if not names.isdisjoint((*_SITE_SIGNS, "log")):
+        is_site = any(any(root.glob(sign)) for sign in (*_SITE_SIGNS, "pages/*/index.html"))
+        has_content = (root / "content" / "log").is_dir()
+        if is_site and has_content:
+            message = "This folder looks like a site. If it is a wiki, name its content/ or site/."
+            self.report.warn("ambiguous", message)
+        if has_content and not is_site:
+            self.check_wiki(root)
+        elif is_site or (root / "log").exists():
             self._tree(files.from_folder(root))
-        elif (root / "content" / "log").is_dir() and "pages" not in names:
-            self._wiki(root)
         else:
             raise Fault("holds no site, record, wiki or bundle")
 
@@ -118,9 +126,9 @@ class _Run:
             self.report.kind = "record"
             self._bare(tree)
 
-    def _wiki(self, root: Path) -> None:
+    def check_wiki(self, folder: str | Path) -> None:
         """The record, and the site if it was built from the record as it now is."""
-        self.report.kind = "wiki"
+        root, self.report.kind = Path(folder), "wiki"
         content = files.from_folder(root / "content", "content/")
         site = files.from_folder(root / "site", "site/") if (root / "site").is_dir() else None
         built = None

@@ -42,6 +42,10 @@ class SitePages:
                 self._report.fail_each("rendered_text", self._tree.prefix + file, faults)
 
     def finish(self) -> None:
+        for name, page in self._log.pages.items():
+            gone = [f"{number}/" for number in page.redacted] + [""] * (not page.is_current)
+            for place in gone:
+                self._check_shows_nothing(f"pages/{name}/{place}index.html")
         for file in sorted(self._tree.sizes):
             if folder := _PAGE_FOLDER.match(file):
                 last = len(self._log.pages.get(folder[1], Page()).revisions)
@@ -52,6 +56,11 @@ class SitePages:
         self._report.done(
             "rendered_text", f"{shown} with the prose, quotes and links of the record."
         )
+
+    def _check_shows_nothing(self, file: str) -> None:
+        with self._report.failing("rendered_text", self._tree.prefix + file):
+            if file in self._tree.sizes and b'id="claim-' in self._tree.read(file):
+                raise Fault("still shows claims, though the log has withdrawn or redacted them")
 
 
 def check_bundle(tree: Tree, log: Log, report: Report) -> None:

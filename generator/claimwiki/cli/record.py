@@ -192,7 +192,7 @@ def _rotated(status: KeyStatus) -> Iterator[str]:
     help="The side of a git conflict that goes on. Default: the one not signed in this clone.",
 )
 def resolve(session: Session, keep: Side | None) -> None:
-    """After two clones both wrote: keep one history, and draft the other's pages again.
+    """Keep one of two histories, and draft the other's pages.
 
     Run it when git reports a conflict in content/, or when a write is refused as diverged_record.
     """
@@ -207,7 +207,7 @@ def resolve(session: Session, keep: Side | None) -> None:
 @command("record adopt", example="claimwiki record adopt ../laptop-clone")
 @click.argument("other", type=_PATH)
 def adopt(session: Session, other: Path) -> None:
-    """Compare with another clone, and bring over as drafts the pages that only it has."""
+    """Draft the pages that only another clone has. The other is only read."""
     from claimwiki.flow import diverged
 
     found = diverged.adopt(session.wiki, other)
@@ -217,7 +217,7 @@ def adopt(session: Session, other: Path) -> None:
 @command("record restart", example="claimwiki record restart --key-is-lost")
 @click.option("--key-is-lost", is_flag=True, help="Confirm that no backup is left.")
 def restart(session: Session, key_is_lost: bool) -> None:
-    """Start a new record under a new key, when the signing key is lost.
+    """Start a new record, when the signing key is lost.
 
     The old record is moved beside content/, where it still verifies with the old key, and its
     current pages become drafts. The new log claims no continuity: readers must be given its key.
@@ -232,7 +232,7 @@ def restart(session: Session, key_is_lost: bool) -> None:
 
 @command("record heartbeat", example="claimwiki record heartbeat && claimwiki publish")
 def heartbeat(session: Session) -> None:
-    """Log only the time, so that a quiet wiki passes its readers' --max-age."""
+    """Log only the time. This lets a quiet wiki pass its readers' --max-age."""
     from claimwiki.record import writer
 
     entry = writer.append_heartbeat(session.wiki)

@@ -11,7 +11,7 @@ from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import archive
-from claimwiki.record import keys, layout, recovery
+from claimwiki.record import custody, keys, layout, recovery
 from claimwiki.record.locking import locked
 from claimwiki_verify import checking
 from claimwiki_verify.notes import Key
@@ -61,29 +61,38 @@ def verify(
     if not (checking.is_url(target) or Path(target).exists()):
         hint = "Name a site, a record, a wiki, a bundle or an http(s) address."
         raise ClaimwikiError("not_found", f"There is nothing at {target}.", hint)
+    place = None if checking.is_url(target) else Path(target).resolve()
     with ExitStack() as held:
-        is_own = wiki is not None and _is_part(wiki, target)
-        if wiki and is_own:
+        if wiki and place in (wiki.root, wiki.content, wiki.site):
             _settle(wiki, held)
-        own_key = _own_key(wiki) if wiki and key is None else None
+            key = _expected_key(wiki, place) if key is None else key
         if wiki and archive.text_folder(wiki).is_dir():
             sources = [*sources, archive.text_folder(wiki)]
         result = checking.verify(
             target,
-            key=str(own_key) if own_key and is_own else key,
-            own_key=own_key,
+            key=key,
             since=since,
             sources=sources,
             strict=strict,
             max_age=max_age,
             save_checkpoint=save_checkpoint,
+            own_key=_own_key(wiki) if wiki and key is None else None,
+            is_wiki=wiki is not None and place == wiki.root,
         )
     return Verification.model_validate(result)
 
 
-def _is_part(wiki: Wiki, target: str) -> bool:
-    parts = (wiki.root, wiki.content, wiki.site)
-    return not checking.is_url(target) and Path(target).resolve() in parts
+def _expected_key(wiki: Wiki, part: Path | None) -> str | None:
+    """The key that a part of the owner's wiki must have. site/ may be from before a rotation."""
+    if (own := _own_key(wiki)) is None:
+        return None
+    with suppress(OSError, ValueError, ClaimwikiError):
+        built = (wiki.site / "record" / layout.KEY).read_text(encoding="utf-8").strip()
+        if part == wiki.site and built != str(own):
+            status = custody.show(wiki)
+            if status.can_sign and built in status.previous:
+                return built
+    return str(own)
 
 
 def _settle(wiki: Wiki, held: ExitStack) -> None:
