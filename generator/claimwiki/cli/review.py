@@ -90,7 +90,7 @@ def approve(
     hashes = _chosen(session, sha256s, everything)
     approver = Approver(by=by, kind="model" if model else "human", bulk=everything, note=note)
     done = decisions.approve(session.wiki, hashes, approver)
-    lines = [*approved_lines(done.items), "Next: `claimwiki publish`."]
+    lines = [*_approved_lines(done.items), "Next: `claimwiki publish`."]
     session.show(done, lines if done.items else _NOTHING_WAITS)
 
 
@@ -113,7 +113,7 @@ def reject(
     session.show(done, lines or _NOTHING_WAITS)
 
 
-def approved_lines(approved: Sequence[Approved]) -> Iterator[str]:
+def _approved_lines(approved: Sequence[Approved]) -> Iterator[str]:
     yield from (f"Approved {each.page}, revision {each.revision}." for each in approved[:20])
     if len(approved) > 20:
         yield f"Approved {len(approved) - 20:,} more."
@@ -151,7 +151,7 @@ def ask_about(session: Session, wiki: Wiki, waiting: Sequence[Draft], by: str | 
             continue
         hashes = [each.sha256 for each in (waiting[at:] if choice == "a" else [draft])]
         done = decisions.approve(wiki, hashes, Approver(by=by, kind="human", bulk=False))
-        session.say(approved_lines(done.items))
+        session.say(f"Approved {count(done.total, 'page')}.")
         if choice == "a":
             return
 

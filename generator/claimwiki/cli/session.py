@@ -90,7 +90,8 @@ class Session:
         if self.as_json:
             self.show({"error": error.as_json()}, "")
         else:
-            self.say([styled(f"Error: {error.message}", "red"), error.hint])
+            lead = "\n" if error.code == "interrupted" else "Error: "
+            self.say([styled(lead + error.message, "red"), error.hint])
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Progress]:
