@@ -3,6 +3,7 @@
 import functools
 import re
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 from lxml import etree
 
@@ -13,32 +14,36 @@ from claimwiki.capture.extraction.markup import BLOCKS, Element, is_hidden
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 LONGEST_CELL = 1500
 _CODE = ("pre", "listing", "xmp")
-_FURNITURE_TAGS = frozenset(
+_FRAME_TAGS = frozenset(
     {"nav", "footer", "menu", "dialog", "search", "noscript", "figcaption", "address"}
 )
-_FURNITURE_ROLES = frozenset(
-    [
-        "navigation",
-        "banner",
-        "contentinfo",
-        "complementary",
-        "search",
-        "dialog",
-        "alertdialog",
-        "menu",
-        "menubar",
-        "toolbar",
-    ]
+_FRAME_ROLES = frozenset(
+    {"navigation", "contentinfo", "search", "dialog", "alertdialog", "menu", "menubar", "toolbar"}
 )
-_FURNITURE_NAME = re.compile(
+_FRAME_NAME = re.compile(
+    r"(?:^| )(?:(?:site|main|top|page)[-_]?)?(?:nav(?:bar|igation|header|footer|box)?|menu|footer"
+    r"|breadcrumbs?|(?:cookie|consent)[-_]?(?:bar|banner|notice|consent))(?: |$)"
+)
+_EXTRA_NAME = re.compile(
     r"(?<![a-z])(?:ads?|toc|tags?|meta|nav|share|bio|cta|rating|author|credits?|social)(?![a-z])"
-    r"|nav(?:bar|igation|header|box)|menu|footer|sidebar|breadcrumb|sharing|cookie|consent|related"
+    r"|nav(?:bar|igation)|menu|footer|sidebar|breadcrumb|sharing|cookie|consent|related"
     r"|newsletter|subscri|promo|sponsor|advert|banner|popup|modal|widget|pagination|pager|toolbar"
     r"|comment(?!ary)|byline|teaser|recommend|caption|gallery|carousel|slideshow|tagline|signup"
 )
+_NOTE_NAME = re.compile("note|admonition|callout|topic")
 _BREAK = "\x1e"
 """Stands for `<br>` until its block is complete. `str.split` takes it for a space."""
 _SOFT_BREAK = re.compile(rf"(?<=[a-z,，、])[ \t\r\n]*{_BREAK}[ \t\r\n]*(?=[a-z{layout.UNSPACED}])")
+
+
+class Use(IntEnum):
+    """What an element's own markup says that it is for."""
+
+    TEXT = 0
+    EXTRA = 1
+    """Probably not content: a sidebar, an advertisement, a byline."""
+    FRAME = 2
+    """Surely not: navigation, a footer, a dialog."""
 
 
 @dataclass(slots=True, eq=False)
@@ -51,8 +56,7 @@ class Area:
     first: int
     end: int = 0
     hidden: bool = False
-    is_furniture: bool = False
-    """Whether its own markup calls it navigation, advertising or the like."""
+    use: Use = Use.TEXT
     number: int | None = None
     """In an ordered list, the number of the next item."""
 
@@ -137,7 +141,7 @@ class _Cutter:
         tag, outer = element.tag, self.area
         self.area = Area(tag, element.get("class", ""), outer, len(self.pieces))
         self.area.hidden = outer.hidden or is_hidden(element)
-        self.area.is_furniture = _is_furniture(element)
+        self.area.use = _use(element)
         if tag == "ol":
             self.area.number = _whole_number(element.get("start"), 1)
         elif tag == "li":
@@ -251,22 +255,23 @@ def _inner_text(element: Element) -> str:
     return "".join(parts)
 
 
-def _is_furniture(element: Element) -> bool:
-    tag, role = element.tag, element.get("role")
-    if role in _FURNITURE_ROLES or tag in _FURNITURE_TAGS:
-        return True
-    if tag in ("html", "body", "main") or role in ("main", "note", "doc-footnote"):
-        return False
+def _use(element: Element) -> Use:
     # A section's id is made from its title, which may well be "Comments" or "Cookies".
-    name = element.get("class") or (element.get("id") if tag == "div" else None)
-    if tag == "aside" and not re.search("note|admonition|callout|topic", name or ""):
-        return True
-    return bool(name) and _names_furniture(name)
+    name = element.get("class") or (element.get("id") if element.tag == "div" else None)
+    return _use_by_name(element.tag, element.get("role"), name or "")
 
 
 @functools.lru_cache(maxsize=4096)
-def _names_furniture(name: str) -> bool:
-    return _FURNITURE_NAME.search(name.lower()) is not None
+def _use_by_name(tag: str, role: str | None, name: str) -> Use:
+    name = name[:500].lower()
+    if tag in ("html", "body", "main") or role in ("main", "note", "doc-footnote"):
+        return Use.TEXT
+    if tag in _FRAME_TAGS or role in _FRAME_ROLES or _FRAME_NAME.search(name):
+        return Use.FRAME
+    is_aside = tag == "aside" and not _NOTE_NAME.search(name)
+    if is_aside or role in ("banner", "complementary") or _EXTRA_NAME.search(name):
+        return Use.EXTRA
+    return Use.TEXT
 
 
 def _whole_number(text: str | None, default: int) -> int:

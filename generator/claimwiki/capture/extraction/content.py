@@ -2,18 +2,19 @@
 
 trafilatura says which text is the article. Its own output loses short blocks and the spaces around
 inline markup, so the words come from our pieces, and what it skipped inside the article comes back
-unless the markup calls it furniture.
+unless the markup says that it is something else.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from trafilatura import bare_extraction
 from trafilatura.settings import Extractor
 
 from claimwiki.capture.extraction import layout
-from claimwiki.capture.extraction.blocks import Area, Piece
+from claimwiki.capture.extraction.blocks import Area, Piece, Use
 from claimwiki.capture.extraction.markup import Element
 
 ANCHOR = 40
@@ -27,7 +28,6 @@ LONG_PAGE = 30_000
 """On a page with this much text, trafilatura's second opinions cost much and change little."""
 
 _TEXT_TAGS = frozenset({"p", "dt", "dd", "li", "td", "th", "table", "pre", "blockquote", "summary"})
-_NEVER_TEXT = frozenset({"nav", "figcaption", "address", "noscript", "dialog"})
 _SENTENCE = re.compile(r"[.!?:。！？：]\W?$")
 
 
@@ -37,9 +37,8 @@ def choose(root: Element, pieces: list[Piece]) -> list[Piece]:
     article = _Article(pieces, found)
     kept = {piece for at, piece in enumerate(pieces) if article.includes(at)}
     kept.update(_links_within(kept, pieces, article))
-    plain = {piece for piece in pieces if not article.is_furniture(piece.area)}
-    if size(kept) < min(LITTLE, size(plain) / 2):
-        kept = plain  # A list of links, or a page too short to have an article.
+    if size(kept) < LITTLE and size(kept) < size(whole := _short_page(pieces, article)) / 2:
+        kept = whole
     kept.update(_headings_over(kept, pieces, article))
     chosen = [piece for piece in pieces if piece in kept]
     # Some pages hide all their text until a script has run. Otherwise, hidden text is not content.
@@ -101,16 +100,15 @@ class _Article:
         before = range(max(0, self.body.start - LEAD), self.body.start)
         title = max((at for at in before if pieces[at].is_title), default=self.body.start)
         self.lead = range(title, self.body.start)
-        self._furniture: dict[Area, Area | None] = {}
+        self._uses: dict[Area, Use] = {}
 
     def includes(self, at: int) -> bool:
         piece = self._pieces[at]
         if piece.is_heading:
             return False
-        furniture = self._furniture_around(piece.area)
         if piece in self.found and _is_long(piece):
-            return furniture is None or furniture.tag not in _NEVER_TEXT
-        if furniture:
+            return self.use(piece) is not Use.FRAME
+        if self.use(piece) is not Use.TEXT:
             return False
         if at in self.body:
             if _is_links(piece):
@@ -140,16 +138,28 @@ class _Article:
                 body = area.parent
         return range(body.first, body.end) if body else None
 
-    def is_furniture(self, area: Area) -> bool:
-        return self._furniture_around(area) is not None
+    def use(self, piece: Piece) -> Use:
+        """The worst that the markup around the piece says of it."""
+        unknown = list(takewhile(lambda area: area not in self._uses, _outwards(piece.area)))
+        for area in reversed(unknown):
+            # A wrapper with much of the article in it holds text, whatever its name.
+            much = max(self._whole / 3, 3 * LITTLE if area.use is Use.FRAME else 0)
+            own = area.use if self._weights[area] <= much else Use.TEXT
+            self._uses[area] = max(own, self._uses[area.parent]) if area.parent else own
+        return self._uses[piece.area]
 
-    def _furniture_around(self, area: Area) -> Area | None:
-        """A wrapper with a third of the article in it is no furniture, whatever its name."""
-        if area not in self._furniture:
-            outer = self._furniture_around(area.parent) if area.parent else None
-            is_own = area.is_furniture and self._weights[area] <= self._whole / 3
-            self._furniture[area] = area if is_own else outer
-        return self._furniture[area]
+
+def _short_page(pieces: list[Piece], article: _Article) -> set[Piece]:
+    """All that may be content, for a list of links or a page too short to have an article."""
+    plain = {piece for piece in pieces if article.use(piece) is Use.TEXT}
+    if any(not piece.is_heading for piece in plain):
+        return plain
+    extras = (piece for piece in pieces if article.use(piece) is Use.EXTRA)
+    return plain | {piece for piece in extras if not _is_links(piece) or _is_in_contents(piece)}
+
+
+def _is_in_contents(piece: Piece) -> bool:
+    return any("toc" in area.classes.split() for area in _outwards(piece.area))
 
 
 def _links_within(kept: set[Piece], pieces: list[Piece], article: _Article) -> Iterator[Piece]:
@@ -159,7 +169,7 @@ def _links_within(kept: set[Piece], pieces: list[Piece], article: _Article) -> I
     for piece in pieces[article.body.start : article.body.stop]:
         if piece in kept:
             announced = piece.text[-1] in ":："
-        elif article.is_furniture(piece.area) or piece.is_heading:
+        elif article.use(piece) is not Use.TEXT or piece.is_heading:
             announced = False
         elif (piece.area.tag in ("li", "dt") and piece.area.parent in lists) or (
             announced := announced and piece.block.kind == "item"
@@ -176,7 +186,7 @@ def _headings_over(kept: set[Piece], pieces: list[Piece], article: _Article) -> 
             level = piece.block.level
             near = at in article.lead or (level == 2 and 0 < article.body.start - at <= 2)
             belongs = level == 1 or near or at in article.body or piece in article.found
-            if belongs and not article.is_furniture(piece.area):
+            if belongs and article.use(piece) is Use.TEXT:
                 above = [*(each for each in above if each.block.level < level), piece]
         elif piece in kept:
             wanted += above

@@ -40,9 +40,11 @@ def read_html(text: str) -> Extracted:
         signs |= {NEEDS_SCRIPT}
     taken = set(chosen)
     around = layout.compose(piece.block for piece in pieces if piece not in taken)
+    end = pieces.index(chosen[-1]) + 1 if chosen else 0
+    after = layout.compose(piece.block for piece in pieces[end : end + 3] if not piece.area.hidden)
     # A wall may name itself only in the part of the title that was cut off as the site's name.
     whole_title = names["title"] or page.title
-    judged = walls.judged(replace(page, title=whole_title), around=around, signs=signs)
+    judged = walls.judged(replace(page, title=whole_title), around=around, after=after, signs=signs)
     return replace(judged, title=page.title)
 
 

@@ -97,7 +97,8 @@ BOT_CHECK = _wall(
         r"验证码|请完成.{0,4}验证|(?:环境|访问)异常|请稍候",
     ],
     statements=[
-        r".{0,60}(?:verify|verifying|confirm|prove|make sure|"
+        r"(?:.{0,50}(?:please|need to|help us|continue,|below to|box to) )?"
+        r"(?:verify|verifying|confirm|prove|make sure|"
         r"show us|let us know)(?: that)? you(?:'re| are) "
         r"(?:not )?(?:a )?(?:human|robot|bot|real person)",
         r"checking (?:your browser|if the site connection)|enable javascript and cookies to",
@@ -207,7 +208,7 @@ NEEDS_SCRIPT = _wall(
         r"javascript (?:is (?:required|disabled)|must be)",
         r".{0,50}(?:does ?n[o']t|won't) work (?:properly )?without javascript",
         r"(?:loading|please wait)(?:[ ,]+\w+){0,3} ?(?:\.\.\.|…)|"
-        r"loading$|(?:页面)?(?:正在加载|加载中).{0,8}$",
+        r"(?:页面)?(?:正在加载|加载中).{0,8}$",
         r".{0,20}(?:启用|开启|打开|啟用|支持) ?javascript.{0,6}"
         r"(?:才能|以|后)|请(?:启用|开启|打开) ?javascript",
     ],
@@ -221,3 +222,5 @@ EXPLAINING = re.compile(
     r"occurs when)|状态码|表示|是指|意味着|是一[种个]"
 )
 """Marks a sentence as writing about an error or a wall."""
+ADDRESSING = re.compile(r"\b(?:you|your|please|try)\b|[您你请請]")
+"""Marks a sentence as spoken to the visitor."""

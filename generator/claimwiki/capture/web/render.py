@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 PAGES_AT_ONCE = 3
 MAX_REQUESTS = 300
+CLOSING_SECONDS = 10
 SETTLE_SECONDS = 10
 """The longest wait for a page's requests to end and its text to stop changing."""
 _PROGRAMS = (
@@ -77,8 +78,8 @@ class Browser:
     async def close(self) -> None:
         from playwright.async_api import Error
 
-        with contextlib.suppress(Error):
-            await self._opened.aclose()
+        with contextlib.suppress(Error, TimeoutError):
+            await asyncio.wait_for(self._opened.aclose(), CLOSING_SECONDS)
 
     async def show(self, url: str, first: Reply) -> Reply:
         """The page that `first` brought, as HTML once its scripts have run. Raises `Unreadable`."""
@@ -94,8 +95,7 @@ class Browser:
                     async with asyncio.timeout(self._web.settings.timeout):
                         return await _Visit(self._web, first).run(context, url)
                 finally:
-                    await context.unroute_all(behavior="ignoreErrors")
-                    await context.close()
+                    await asyncio.wait_for(context.close(), CLOSING_SECONDS)
             except TimeoutError:
                 raise Unreadable("failed", "timed out in the browser", transient=True) from None
             except Error:
