@@ -6,7 +6,7 @@ from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.files import write_atomic
 from claimwiki.base.results import Listing, Model, listing
 from claimwiki.base.wiki import Wiki
-from claimwiki.library import merging, store
+from claimwiki.library import blobs, merging, store
 from claimwiki.library.models import Behind, Collection, Counts, Edge, KeptFile, Node, Version
 from claimwiki.library.store import Following, Stored
 
@@ -96,17 +96,9 @@ def restore(wiki: Wiki, collection: str, version: int) -> Restored:
         stored = store.find(db, collection)
         earlier = store.version(db, stored.id, version)
         state = store.contents(db, stored.id, version)
-        added = store.add_version(
-            db,
-            stored.id,
-            state,
-            merging.compare(store.contents(db, stored.id), state),
-            cause="restore",
-            format=earlier.format,
-            files=earlier.files,
-            warnings=earlier.warnings,
-            restored=version,
-        )
+        changes = merging.compare(store.contents(db, stored.id), state)
+        origin = store.Origin("restore", earlier.format, earlier.files, earlier.warnings, version)
+        added = store.add_version(db, stored.id, state, changes, origin)
         store.save(db, stored._replace(live=False, fingerprint=None, following=Following()))
     return Restored(**dict(added), collection=stored.id, was_live=stored.live)
 
@@ -122,7 +114,7 @@ def export(
             "output_exists", f"{output} is not an empty folder.", "Name a new folder with -o."
         )
     for file in wanted.files:
-        write_atomic(output / file.name, store.blob(wiki.db, file.sha256), sync=False)
+        write_atomic(output / file.name, blobs.read(wiki.db, file.sha256), sync=False)
     return Exported(
         collection=stored.id, version=wanted.version, output=str(output), files=wanted.files
     )

@@ -1,6 +1,7 @@
-"""Turning a `Selection` into SQL. A name that matches nothing is refused, with the choices."""
+"""Which bookmarks a `Selection` leaves. An unknown name is refused, with the choices."""
 
 import sqlite3
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -13,13 +14,7 @@ from claimwiki.library.names import folded
 
 LISTED = "(SELECT value FROM json_each(?))"
 """Takes one parameter from `listed`, so that no list is too long for SQLite."""
-
-
-class Condition(NamedTuple):
-    """SQL in which `{slot}` stands for the bookmark's slot."""
-
-    sql: str
-    parameter: object
+_EVERY = "bookmarks INDEXED BY bookmarks_by_folder"  # Small, and nearly in order.
 
 
 class Place(NamedTuple):
@@ -64,28 +59,40 @@ def chosen_trees(
     return chosen
 
 
-def conditions(db: sqlite3.Connection, selection: Selection, chosen: list[int]) -> list[Condition]:
-    """What the folder and the tag ask of a bookmark in the `chosen` trees."""
+def allowed_slots(
+    db: sqlite3.Connection, selection: Selection, chosen: list[int]
+) -> list[list[int]]:
+    """The slots that the folder allows, and those that the tag allows, where these are given."""
     found = []
     if selection.folder is not None:
-        folders = listed(_folders(db, selection.folder, chosen))
-        found.append(
-            Condition(f"{{slot}} IN (SELECT slot FROM bookmarks WHERE folder IN {LISTED})", folders)
-        )
+        folders = listed(_folders(db, selection.folder, set(chosen)))
+        found.append(slots(db, f"bookmarks WHERE folder IN {LISTED}", folders))
     if selection.tag is not None:
-        sql = "{slot} IN (SELECT slot FROM bookmark_tags WHERE tag = ?)"
-        found.append(Condition(sql, folded(selection.tag)))
+        found.append(slots(db, "bookmark_tags WHERE tag = ?", folded(selection.tag)))
     return found
 
 
-def within(chosen: list[int]) -> Condition:
-    return Condition(f"{{slot}} >> {SLOT_BITS} IN {LISTED}", listed(chosen))
+def slots(db: sqlite3.Connection, source: str, *parameters: object, key: str = "slot") -> list[int]:
+    """A column of numbers. One JSON array reaches Python several times faster than rows do."""
+    sql = f"SELECT json_group_array({key}) FROM {source}"
+    found: list[int] = from_json(db.execute(sql, parameters).fetchone()[0])
+    return found
 
 
-def where(found: Iterable[Condition], slot: str) -> tuple[str, list[object]]:
-    found = list(found)
-    sql = " AND ".join(condition.sql.format(slot=slot) for condition in found)
-    return sql or "1", [condition.parameter for condition in found]
+def common(
+    db: sqlite3.Connection, allowed: list[list[int]], chosen: list[int]
+) -> dict[int, list[int]]:
+    """The slots that every list allows, for each of the `chosen` trees that has any."""
+    found, *others = sorted(allowed, key=len) or [slots(db, _EVERY)]
+    for other in others:
+        found = list(filter(set(found).__contains__, other))
+    found = sorted(found)
+    by_tree = {}
+    for tree in chosen:
+        start, end = (bisect_left(found, edge << SLOT_BITS) for edge in (tree, tree + 1))
+        if start < end:
+            by_tree[tree] = found[start:end]
+    return by_tree
 
 
 def _named(kind: str, name: str, nodes: list[tuple[str, Node]]) -> list[tuple[str, Node]]:
@@ -106,11 +113,10 @@ def _shown(nodes: Iterable[tuple[str, Node]]) -> set[Place]:
     return {Place(collection, node.copy_of or node.id) for collection, node in nodes}
 
 
-def _folders(db: sqlite3.Connection, name: str, chosen: list[int]) -> list[int]:
-    scope, parameters = where([within(chosen)], "slot")
-    sql = f"SELECT slot FROM bookmark_folders WHERE instr(route, ?) AND {scope}"
-    found = [slot for (slot,) in db.execute(sql, [route([name.strip().strip("/")]), *parameters])]
-    if not found:
-        paths = db.execute(f"SELECT path FROM bookmark_folders WHERE {scope}", parameters)
-        raise store.unknown("folder", name, ("/".join(from_json(path)) for (path,) in paths))
-    return found
+def _folders(db: sqlite3.Connection, name: str, chosen: set[int]) -> list[int]:
+    matching = slots(db, "bookmark_folders WHERE instr(route, ?)", route([name.strip().strip("/")]))
+    if found := [slot for slot in matching if slot >> SLOT_BITS in chosen]:
+        return found
+    rows = db.execute("SELECT slot, path FROM bookmark_folders")
+    paths = ("/".join(from_json(path)) for slot, path in rows if slot >> SLOT_BITS in chosen)
+    raise store.unknown("folder", name, paths)

@@ -7,7 +7,7 @@ from typing import Literal
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.text import one_line
 from claimwiki.base.wiki import Wiki
-from claimwiki.library import git, inputs, matching, merging, names, store
+from claimwiki.library import blobs, git, inputs, matching, merging, names, store
 from claimwiki.library.contents import Contents
 from claimwiki.library.formats import recognition
 from claimwiki.library.formats.reading import Reading
@@ -81,47 +81,35 @@ def apply(
     """Make what was read the collection's next version, unless nothing at all is new."""
     old, new = store.contents(db, stored.id) if before else Contents(), reading.contents
     files = [
-        KeptFile(name=name, sha256=store.keep(db, data, source.hashes[name]), size=len(data))
+        KeptFile(name=name, sha256=blobs.keep(db, data, source.hashes[name]), size=len(data))
         for name, data in source.files.items()
         if name not in reading.ignored
     ]
-    following = Following(files=[f.name for f in files], nodes=[*new.nodes], edges=[*new.edges])
-    followed = bool(before and before.live and stored.live and before.path == source.path)
-    seen = stored.following
+    seen = before.following if before and before.live and before.path == source.path else None
+    following = Following(
+        files=[file.name for file in files],
+        nodes=list(new.nodes),
+        edges=list(new.edges),
+        cards=_cards(reading),
+        fingerprint=source.fingerprint,
+    )
     # Only a sync knows that a missing file's grace has run out.
-    vanished = set(seen.files) - source.files.keys()
-    trusted = followed and not reading.cut_short and (cause == "sync" or not vanished)
+    in_doubt = cause == "import" and (reading.cut_short or lost_files(seen, source, reading))
     if complete or not before:
         state = new
-    elif trusted:
+    elif seen and stored.live and not in_doubt:
         state = merging.merge(
-            old,
-            new,
-            reading.name,
-            drop_nodes={*seen.nodes},
-            drop_edges={*seen.edges},
-            whole_file=True,
+            old, new, reading.name, merging.Supplied({*seen.nodes}, {*seen.edges})
         )
     else:
         state = merging.merge(old, new, reading.name)
-        if followed:
-            following = seen.model_copy(update=_union(seen, following) | {"signature": None})
-    if stored.path == source.path:
-        stored = stored._replace(following=following if stored.live else Following())
+        following = _still_awaiting(seen, following) if seen else following
     store.save(db, stored)
     changes = merging.compare(old, state)
     version = store.version(db, stored.id) if before else None
     if version is None or state != old or _hashes(files) != _hashes(version.files):
-        version = store.add_version(
-            db,
-            stored.id,
-            state,
-            changes,
-            cause=cause,
-            format=reading.format,
-            files=files,
-            warnings=reading.warnings,
-        )
+        origin = store.Origin(cause, reading.format, files, reading.warnings)
+        version = store.add_version(db, stored.id, state, changes, origin)
     result = ImportResult(
         **{name: getattr(version, name) for name in Counts.model_fields},
         **dict(changes),
@@ -134,11 +122,24 @@ def apply(
         missing=version.instances - new.count_bookmarks(),
         warnings=reading.warnings,
     )
-    # With something kept back, the same bytes have more to do under --complete or once followed.
-    settled = state is new or state == new
-    fingerprint = source.fingerprint if settled and not reading.cut_short else None
-    store.save(db, stored._replace(fingerprint=fingerprint, last_import=result.model_dump_json()))
+    stored = stored._replace(fingerprint=None, last_import=result.model_dump_json())
+    if stored.path == source.path:
+        stored = stored._replace(following=following if stored.live else Following())
+        # With something kept back, the same bytes would have more to do under --complete.
+        if not reading.cut_short and (state is new or state == new):
+            stored = stored._replace(fingerprint=source.fingerprint)
+    store.save(db, stored)
     return result
+
+
+def lost_files(seen: Following | None, source: Input, reading: Reading) -> list[str]:
+    """The files that a live folder held and now lacks, unless they were only renamed."""
+    if seen is None:
+        return []
+    used = source.files.keys() - reading.ignored
+    cards = _cards(reading)
+    renamed = len(used) >= len(seen.files) and {*cards} >= {*seen.cards}
+    return [] if renamed else [name for name in seen.files if name not in used]
 
 
 def _absolute(path: Path) -> Path:
@@ -191,11 +192,17 @@ def _settled(
     return before._replace(path=source.path, live=live)
 
 
-def _union(first: Following, second: Following) -> dict[str, object]:
-    return {
-        name: list(dict.fromkeys(getattr(first, name) + getattr(second, name)))
-        for name in ("files", "nodes", "edges")
+def _cards(reading: Reading) -> list[str]:
+    return [node.id for node in reading.contents.nodes.values() if node.kind in ("card", "copy")]
+
+
+def _still_awaiting(seen: Following, now: Following) -> Following:
+    """Remember both, so that a later sync can remove what stays away."""
+    both = {
+        name: list(dict.fromkeys(getattr(seen, name) + getattr(now, name)))
+        for name in ("files", "cards", "nodes", "edges")
     }
+    return seen.model_copy(update={**both, "signature": None, "fingerprint": None})
 
 
 def _hashes(files: list[KeptFile]) -> set[str]:

@@ -5,26 +5,37 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from unicodedata import normalize
 from urllib.parse import unquote
+from zlib import crc32
 
 from pydantic_core import to_json
 
 from claimwiki.base import urls
 from claimwiki.base.text import CJK
+from claimwiki.library.blobs import pack, unpack
 from claimwiki.library.contents import Tree, numbered
 from claimwiki.library.names import folded
 
 SLOT_BITS = 24
 
+_WordRow = tuple[int, str, str, str, str, str]
 _UNSPACED = re.compile(f"([{CJK}\uac00-\ud7a3\u0e00-\u0e7f])")
-# Most URLs are their own identity, and seeing that costs a tenth of working it out.
+# Most URLs are their own identity, less any fragment, and
+# seeing that costs a tenth of working it out.
 _PLAIN_URL = re.compile(
-    r"https?://[a-z0-9.-]+/[\w/.~=&+,;:@()!*'-]*(?:\?[\w/.~=&+,;:-]+)?", re.ASCII
+    r"(https?://[a-z0-9.-]++/(?:[\w/.~=&+,;:@()!*'-]++|%[0-9A-F]{2}|\?(?=\w))*+)(?:#\w[\w-]*+)?",
+    re.ASCII,
 )
 
 
 def words(text: str) -> str:
     """Text for FTS5. Chinese has no spaces, so each character is a word, and a word a phrase."""
     return text if text.isascii() else " ".join(_UNSPACED.split(normalize("NFKC", text)))
+
+
+def url_hash(url: str) -> int:
+    """Equal for URLs of one identity."""
+    plain = _PLAIN_URL.fullmatch(url)
+    return crc32((plain[1] if plain else urls.identity(url)).encode("utf-8", "replace"))
 
 
 def route(path: tuple[str, ...] | list[str]) -> str:
@@ -38,10 +49,11 @@ def update(
     """Index `trees`, touching only those whose hash is new."""
     sql = "SELECT card, id, sha256 FROM bookmark_trees WHERE collection = ?"
     indexed = {card: (tree, name) for card, tree, name in db.execute(sql, (collection,))}
-    stale = [tree for card, (tree, name) in indexed.items() if hashes.get(card) != name]
-    _clear(db, stale)
-    gone = [(tree,) for card, (tree, _) in indexed.items() if card not in trees]
-    db.executemany("DELETE FROM bookmark_trees WHERE id = ?", gone)
+    _clear(db, [tree for card, (tree, name) in indexed.items() if hashes.get(card) != name])
+    for card, (tree, _) in indexed.items():
+        if card not in trees:
+            _set_words(db, tree, [])
+            db.execute("DELETE FROM bookmark_trees WHERE id = ?", (tree,))
     fresh = []
     for position, card in enumerate(trees):
         (tree,) = db.execute(
@@ -52,20 +64,54 @@ def update(
         ).fetchone()
         if indexed.get(card) != (tree, hashes[card]):
             fresh.append((tree, card))
-    for tree, card in sorted(fresh):  # FTS5 is quickest with rowids in rising order.
+    for tree, card in fresh:
         _insert(db, tree << SLOT_BITS, trees[card])
+    for tree, card in sorted(fresh):  # FTS5 is quickest with rowids in rising order.
+        _set_words(db, tree, list(_word_rows(tree << SLOT_BITS, trees[card])))
+
+
+def texts(db: sqlite3.Connection, tree: int) -> bytes:
+    """What is indexed of the tree's bookmarks, one on each line."""
+    row = db.execute("SELECT data FROM bookmark_texts WHERE tree = ?", (tree,)).fetchone()
+    return unpack(row[0]) if row else b""
 
 
 def _clear(db: sqlite3.Connection, trees: list[int]) -> None:
     if not trees:
         return
-    spans = [(tree << SLOT_BITS, ((tree + 1) << SLOT_BITS) - 1) for tree in sorted(trees)]
-    for table in ("bookmarks", "bookmark_folders", "bookmark_words"):
-        db.executemany(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", spans)
+    spans = [(tree << SLOT_BITS, ((tree + 1) << SLOT_BITS) - 1) for tree in trees]
+    for table in ("bookmarks", "bookmark_folders"):
+        db.executemany(f"DELETE FROM {table} WHERE slot BETWEEN ? AND ?", spans)
     db.execute(
         f"DELETE FROM bookmark_tags WHERE slot >> {SLOT_BITS} IN (SELECT value FROM json_each(?))",
         (to_json(trees).decode(),),
     )
+
+
+def _set_words(db: sqlite3.Connection, tree: int, rows: list[_WordRow]) -> None:
+    """Change only the rows that differ: an edit to a large tree leaves most where they were."""
+    old = texts(db, tree).split(b"\n")[:-1]
+    new = ["\0".join(row[1:]).replace("\n", " ").encode() for row in rows]
+    same = {at for at, (before, after) in enumerate(zip(old, new, strict=False)) if before == after}
+    columns = "rowid, title, url, folder, tags, note"
+    db.executemany(
+        f"INSERT INTO bookmark_words (bookmark_words, {columns})"
+        " VALUES ('delete', ?, ?, ?, ?, ?, ?)",
+        (
+            ((tree << SLOT_BITS) + at, *text.decode().split("\0"))
+            for at, text in enumerate(old)
+            if at not in same
+        ),
+    )
+    db.executemany(
+        f"INSERT INTO bookmark_words ({columns}) VALUES (?, ?, ?, ?, ?, ?)",
+        (row for at, row in enumerate(rows) if at not in same),
+    )
+    if old:
+        db.execute("DELETE FROM bookmark_texts WHERE tree = ?", (tree,))
+    if new:
+        lines = b"\n".join([*new, b""])
+        db.execute("INSERT INTO bookmark_texts VALUES (?, ?)", (tree, pack(lines)))
 
 
 def _insert(db: sqlite3.Connection, base: int, tree: Tree) -> None:
@@ -75,20 +121,16 @@ def _insert(db: sqlite3.Connection, base: int, tree: Tree) -> None:
     )
     db.executemany("INSERT INTO bookmarks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", _rows(base, tree))
     db.executemany("INSERT OR IGNORE INTO bookmark_tags VALUES (?, ?)", _tag_rows(base, tree))
-    db.executemany(
-        "INSERT INTO bookmark_words (rowid, title, url, folder, tags, note)"
-        " VALUES (?, ?, ?, ?, ?, ?)",
-        _word_rows(base, tree),
-    )
 
 
 def _rows(base: int, tree: Tree) -> Iterator[tuple[object, ...]]:
     keys = numbered(entry.key or entry.url for entry in tree.entries)
     for slot, (entry, key) in enumerate(zip(tree.entries, keys, strict=True), base):
         folder, url, title, tags, note, added, _, extra = entry
-        identity = None if _PLAIN_URL.fullmatch(url) else urls.identity(url)
-        details = to_json(extra).decode() if extra else None
-        yield slot, base + folder, key, url, identity, title, "\n".join(tags), note, added, details
+        details = to_json(extra).decode() if extra else ""
+        # No None: Python's sqlite3 is several times slower to bind one than a string or a number.
+        lines = "\n".join(tags)
+        yield slot, base + folder, key, url, url_hash(url), title, lines, note, added or 0, details
 
 
 def _tag_rows(base: int, tree: Tree) -> Iterator[tuple[str, int]]:
@@ -101,8 +143,8 @@ def _tag_rows(base: int, tree: Tree) -> Iterator[tuple[str, int]]:
         yield from ((name, slot) for slot in tagged)
 
 
-def _word_rows(base: int, tree: Tree) -> Iterator[tuple[object, ...]]:
-    folders = [words(" / ".join(folder.path)) for folder in tree.folders]
+def _word_rows(base: int, tree: Tree) -> Iterator[_WordRow]:
+    folders = [words("/".join(folder.path)) for folder in tree.folders]
     for slot, (folder, url, title, tags, note, _, _, _) in enumerate(tree.entries, base):
         if "%" in url:
             url = f"{url} {unquote(url)}".replace("\0", " ")

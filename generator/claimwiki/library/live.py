@@ -1,5 +1,6 @@
 """Following live collections. While a folder cannot be trusted, the last valid version answers."""
 
+import sqlite3
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,7 +34,7 @@ class WatchSettings(Section):
 
 
 class Synced(Model):
-    """One look at a live collection. `update` is set if the look made a new version."""
+    """One look at a live collection. `update` is set if the look changed it."""
 
     collection: str
     behind: str | None = None
@@ -41,7 +42,6 @@ class Synced(Model):
 
 
 class _Look(NamedTuple):
-    names: frozenset[str]
     signature: str
     age: float
     """Seconds since the last write to any of the files."""
@@ -102,7 +102,6 @@ def _catch_up(wiki: Wiki, stored: Stored, settings: WatchSettings) -> ImportResu
         if seen.behind or seen.vanished:
             _remember(wiki, stored, behind=None, vanished={})
         return None
-    _wait_for_vanished(wiki, stored, look, settings.grace)
     time.sleep(min(max(settings.settle - look.age, 0), settings.settle))
     source = inputs.load(stored.path)
     after = _look(stored.path)
@@ -110,13 +109,15 @@ def _catch_up(wiki: Wiki, stored: Stored, settings: WatchSettings) -> ImportResu
         raise _NotNow("its files are still being written")
     _wait_for_git(stored.path)
     result = None
-    if source.fingerprint != stored.fingerprint:
+    if source.fingerprint != seen.fingerprint:
         reading = source.read()
         if reading.cut_short:
             raise _NotNow(f"{reading.name} is empty or cut short")
+        _wait_for_lost(wiki, stored, importing.lost_files(seen, source, reading), settings.grace)
         with wiki.transaction() as db:
-            if stored.fingerprint != (now := _still_live(wiki, stored)).fingerprint:
-                return None  # Another process has read the folder meanwhile.
+            now = _as_it_is_now(db, stored)
+            if now is None or now.last_import != stored.last_import:
+                return None  # Another process has got there first.
             result = importing.apply(db, now, now, source, reading, cause="sync")
     signature = look.signature if after.age > _COARSE_CLOCK else None
     _remember(wiki, stored, signature=signature, behind=None, vanished={})
@@ -128,10 +129,10 @@ def _wait_for_git(path: Path) -> None:
         raise _NotNow(reason)
 
 
-def _wait_for_vanished(wiki: Wiki, stored: Stored, look: _Look, grace: float) -> None:
+def _wait_for_lost(wiki: Wiki, stored: Stored, lost: list[str], grace: float) -> None:
     """Editors and sync tools remove a file before they write it again."""
     now, seen = time.time(), stored.following
-    vanished = {name: seen.vanished.get(name, now) for name in seen.files if name not in look.names}
+    vanished = {name: seen.vanished.get(name, now) for name in lost}
     if vanished != seen.vanished:
         _remember(wiki, stored, vanished=vanished)
     for name, since in vanished.items():
@@ -146,18 +147,16 @@ def _look(path: Path) -> _Look:
     }
     facts = [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats.items()]
     newest = max((stat.st_mtime for stat in stats.values()), default=0)
-    return _Look(frozenset(stats), sha256(ascii(facts)), time.time() - newest)
+    return _Look(sha256(ascii(facts)), time.time() - newest)
 
 
-def _still_live(wiki: Wiki, stored: Stored) -> Stored:
-    for now in store.collections(wiki.db):
-        if (now.id, now.path, now.live) == (stored.id, stored.path, True):
-            return now
-    raise _NotNow("it no longer follows this folder")
+def _as_it_is_now(db: sqlite3.Connection, stored: Stored) -> Stored | None:
+    """None once the collection no longer follows this path."""
+    same = (stored.id, stored.path, True)
+    return next((s for s in store.collections(db) if (s.id, s.path, s.live) == same), None)
 
 
 def _remember(wiki: Wiki, stored: Stored, **changes: object) -> None:
     with wiki.transaction() as db:
-        for now in store.collections(db):
-            if (now.id, now.path, now.live) == (stored.id, stored.path, True):
-                store.save(db, now._replace(following=now.following.model_copy(update=changes)))
+        if now := _as_it_is_now(db, stored):
+            store.save(db, now._replace(following=now.following.model_copy(update=changes)))

@@ -12,6 +12,13 @@ from claimwiki.library.models import Change, Changes, Node
 _LISTED = 10
 
 
+class Supplied(NamedTuple):
+    """The nodes and edges that a live source held when it was last read."""
+
+    nodes: Collection[str]
+    edges: Collection[str]
+
+
 class _Placed(NamedTuple):
     card: str
     path: tuple[str, ...]
@@ -37,30 +44,22 @@ def _same_url(bookmark: _Placed) -> Hashable:
     return bookmark.entry.url
 
 
-def merge(
-    old: Contents,
-    new: Contents,
-    name: str,
-    *,
-    drop_nodes: Collection[str] = (),
-    drop_edges: Collection[str] = (),
-    whole_file: bool = False,
-) -> Contents:
+def merge(old: Contents, new: Contents, name: str, supplied: Supplied | None = None) -> Contents:
     """`new`, plus whatever of `old` it may merely have left out.
 
     A card's file is that card's whole content, and a canvas holds every edge between its own
-    nodes. A plain file is whole only if `whole_file` says so.
+    nodes. A live source is whole as to what it `supplied` before.
     """
-    nodes = {key: _keep_place(node, old.nodes.get(key)) for key, node in new.nodes.items()}
-    held = {key: node for key, node in old.nodes.items() if key not in drop_nodes}
-    # A card's file may come alone, and the canvas that is held still shows where the card lies.
+    own = supplied or Supplied((), ())
+    held = {key: node for key, node in old.nodes.items() if key not in own.nodes}
+    nodes = {key: _completed(node, held.get(key)) for key, node in new.nodes.items()}
     nodes = {**held, **nodes} if held.keys() - nodes.keys() else nodes
     drawn = {key for key, node in new.nodes.items() if node.box}
     edges = new.edges | {
         key: edge
         for key, edge in old.edges.items()
         if key not in new.edges
-        and key not in drop_edges
+        and key not in own.edges
         and {edge.start, edge.end} <= nodes.keys()
         and not {edge.start, edge.end} <= drawn
     }
@@ -70,7 +69,7 @@ def merge(
         if card == NO_CARD or (card in nodes and nodes[card].kind in ("card", "link"))
     }
     trees = {**kept, **new.trees} if kept.keys() - new.trees.keys() else dict(new.trees)
-    if NO_CARD in old.trees and NO_CARD in new.trees and not whole_file:
+    if NO_CARD in old.trees and NO_CARD in new.trees and not supplied:
         trees[NO_CARD] = _merge_file(old.trees[NO_CARD], new.trees[NO_CARD])
     merged = Contents(trees, grouping.grouped(nodes, name), edges)
     if merged.count_bookmarks() > limits.BOOKMARKS:
@@ -110,10 +109,13 @@ def compare(old: Contents, new: Contents) -> Changes:
     )
 
 
-def _keep_place(node: Node, before: Node | None) -> Node:
-    if before is None or before.kind != node.kind or node.box:
-        return node
-    return node.model_copy(update={"box": before.box, "alias": before.alias})
+def _completed(node: Node, before: Node | None) -> Node:
+    """A card's file may come without its place on the canvas, and its place without the file."""
+    if before and node.kind == "file" and before.kind in ("card", "copy"):
+        return before.model_copy(update={"box": node.box})
+    if before and before.kind == node.kind and not node.box:
+        return node.model_copy(update={"box": before.box, "alias": before.alias})
+    return node
 
 
 def _merge_file(old: Tree, new: Tree) -> Tree:

@@ -34,6 +34,11 @@ def slug(name: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", folded(name)))[:ID_LENGTH].strip("-")
 
 
+def tidy(name: str) -> str:
+    """On one line, with accents composed, so that macOS and others spell it alike."""
+    return one_line(name if name.isascii() else normalize("NFC", name))
+
+
 def folded(name: str) -> str:
     """A name as it is compared: case, spacing and character width do not count."""
     return one_line(normalize("NFKC", name.encode(errors="replace").decode())).casefold()

@@ -16,7 +16,7 @@ from claimwiki.base.urls import identity
 from claimwiki.base.wiki import Wiki
 from claimwiki.library import filters, searching, store
 from claimwiki.library.filters import LISTED, Place
-from claimwiki.library.index import SLOT_BITS
+from claimwiki.library.index import SLOT_BITS, url_hash
 from claimwiki.library.models import Behind, Bookmark, Hit, Hits, Layout, Nearby, Selection
 from claimwiki.library.surroundings import Surroundings
 
@@ -34,14 +34,8 @@ def select(wiki: Wiki, selection: Selection | None = None) -> list[Bookmark]:
     with _one_view(wiki) as db:
         places = filters.trees(db)
         chosen = filters.chosen_trees(db, selection, places)
-        sql, parameters = filters.where(filters.conditions(db, selection, chosen), "b.slot")
-        rows = db.execute(
-            "SELECT b.*, f.path FROM json_each(?) t CROSS JOIN bookmarks b"
-            f" ON b.slot BETWEEN t.value << {SLOT_BITS} AND ((t.value + 1) << {SLOT_BITS}) - 1"
-            f" JOIN bookmark_folders f ON f.slot = b.folder WHERE {sql} ORDER BY t.key, b.slot",
-            [filters.listed(chosen), *parameters],
-        )
-        return [Bookmark(**_fields(row, places)) for row in rows]
+        slots = searching.find(db, "", filters.allowed_slots(db, selection, chosen), chosen)
+        return [Bookmark(**_fields(row, places)) for row in _rows(db, slots)]
 
 
 def layout(wiki: Wiki, collection: str) -> Layout:
@@ -61,18 +55,16 @@ def search(
     with _one_view(wiki) as db:
         places = filters.trees(db)
         chosen = filters.chosen_trees(db, selection, places)
-        found = filters.conditions(db, selection, chosen)
-        if len(chosen) < len(places):
-            found.insert(0, filters.within(chosen))
-        total, slots = searching.find(db, query or "", found, limit, offset)
-        page = db.execute(f"{_ROWS} WHERE b.slot IN {LISTED}", (filters.listed(slots),))
-        rows = {row["slot"]: row for row in page}
+        slots = searching.find(
+            db, query or "", filters.allowed_slots(db, selection, chosen), chosen
+        )
+        page = _rows(db, slots[offset : None if limit is None else offset + limit])
         behind = [
             Behind(collection=stored.id, reason=stored.following.behind)
             for stored in store.collections(db)
             if stored.following.behind
         ]
-        return Hits(total=total, items=_hits(db, [rows[s] for s in slots], places), behind=behind)
+        return Hits(total=len(slots), items=_hits(db, page, places), behind=behind)
 
 
 def with_urls(wiki: Wiki, urls: Iterable[str]) -> dict[str, list[Bookmark]]:
@@ -81,7 +73,7 @@ def with_urls(wiki: Wiki, urls: Iterable[str]) -> dict[str, list[Bookmark]]:
     with _one_view(wiki) as db:
         places = filters.trees(db)
         for row in _rows_with_urls(db, urls):
-            found[row["url_identity"] or row["url"]].append(Bookmark(**_fields(row, places)))
+            found[identity(row["url"])].append(Bookmark(**_fields(row, places)))
     return dict(found)
 
 
@@ -106,10 +98,18 @@ def _one_view(wiki: Wiki) -> Iterator[sqlite3.Connection]:
             db.execute("RELEASE one_view")
 
 
+def _rows(db: sqlite3.Connection, slots: list[int]) -> list[sqlite3.Row]:
+    found = db.execute(f"{_ROWS} WHERE b.slot IN {LISTED}", (filters.listed(slots),))
+    rows = {row["slot"]: row for row in found}
+    return [rows[slot] for slot in slots]
+
+
 def _rows_with_urls(db: sqlite3.Connection, urls: Iterable[str]) -> list[sqlite3.Row]:
-    wanted = filters.listed({identity(url).encode(errors="replace").decode() for url in urls})
-    sql = f"{_ROWS} WHERE coalesce(url_identity, url) IN {LISTED} ORDER BY b.slot"
-    return db.execute(sql, (wanted,)).fetchall()
+    wanted = set(urls)
+    sql = f"{_ROWS} WHERE url_hash IN {LISTED} ORDER BY b.slot"
+    rows = db.execute(sql, (filters.listed(map(url_hash, wanted)),))
+    identities = set(map(identity, wanted))
+    return [row for row in rows if row["url"] in wanted or identity(row["url"]) in identities]
 
 
 def _id(row: sqlite3.Row, places: dict[int, Place]) -> str:
@@ -126,7 +126,7 @@ def _fields(row: sqlite3.Row, places: dict[int, Place]) -> dict[str, Any]:
         "folder": from_json(row["path"]),
         "tags": row["tags"].split("\n") if row["tags"] else [],
         "note": row["note"],
-        "added": row["added"] and clock.stamp(datetime.fromtimestamp(row["added"], UTC)),
+        "added": clock.stamp(datetime.fromtimestamp(row["added"], UTC)) if row["added"] else None,
         "card": card or None,
     }
 

@@ -11,14 +11,12 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
-import lz4.frame
 from pydantic_core import from_json, to_json
 
 from claimwiki.base import clock
 from claimwiki.base.errors import ClaimwikiError
-from claimwiki.base.ids import sha256
 from claimwiki.base.results import Model
-from claimwiki.library import index, names
+from claimwiki.library import blobs, index, names
 from claimwiki.library.contents import Contents, Entry, Folder, Tree
 from claimwiki.library.models import Changes, KeptFile, Layout, Version
 
@@ -27,11 +25,14 @@ class Following(Model):
     """What a live collection remembers about its folder."""
 
     files: list[str] = []
+    cards: list[str] = []
     nodes: list[str] = []
     edges: list[str] = []
     """What the folder held when last read. Only these can be removed by following it."""
     signature: str | None = None
     """Of the files' sizes and times when last read. While it holds, nothing is read again."""
+    fingerprint: str | None = None
+    """Of the files' bytes when last read in full."""
     behind: str | None = None
     vanished: dict[str, float] = {}
     """When each missing file was first missed, in Unix seconds."""
@@ -48,6 +49,16 @@ class Stored(NamedTuple):
     fingerprint: str | None = None
     last_import: str | None = None
     following: Following = Following()
+
+
+class Origin(NamedTuple):
+    """Where a version came from."""
+
+    cause: Literal["import", "sync", "restore"]
+    format: str
+    files: list[KeptFile]
+    warnings: list[str]
+    restored: int | None = None
 
 
 class Manifest(Model):
@@ -126,7 +137,7 @@ def manifest(db: sqlite3.Connection, collection: str, number: int | None = None)
 
 
 def layout(db: sqlite3.Connection, collection: str, number: int | None = None) -> Layout:
-    return Layout.model_validate_json(blob(db, manifest(db, collection, number).layout))
+    return Layout.model_validate_json(blobs.read(db, manifest(db, collection, number).layout))
 
 
 def contents(db: sqlite3.Connection, collection: str, number: int | None = None) -> Contents:
@@ -139,59 +150,29 @@ def contents(db: sqlite3.Connection, collection: str, number: int | None = None)
 
 
 def add_version(
-    db: sqlite3.Connection,
-    collection: str,
-    state: Contents,
-    changes: Changes,
-    *,
-    cause: Literal["import", "sync", "restore"],
-    format: str,
-    files: list[KeptFile],
-    warnings: list[str],
-    restored: int | None = None,
+    db: sqlite3.Connection, collection: str, state: Contents, changes: Changes, origin: Origin
 ) -> Version:
     """Store `state` as the latest version, and index it."""
     canvas = Layout(nodes=list(state.nodes.values()), edges=list(state.edges.values()))
-    blobs = Manifest(
-        trees={c: keep(db, to_json([t.folders, t.entries])) for c, t in state.trees.items()},
-        layout=keep(db, canvas.model_dump_json().encode()),
+    named = Manifest(
+        trees={c: blobs.keep(db, to_json([t.folders, t.entries])) for c, t in state.trees.items()},
+        layout=blobs.keep(db, canvas.model_dump_json().encode()),
     )
     added = Version(
         **dict(changes),
         version=_latest(db, collection) + 1,
         time=clock.now(),
-        cause=cause,
-        restored=restored,
-        format=format,
+        **origin._asdict(),
         instances=state.count_bookmarks(),
         urls=state.count_urls(),
         folders=state.count_folders(),
-        files=files,
-        warnings=warnings,
     )
     db.execute(
         "INSERT INTO collection_versions VALUES (?, ?, ?, ?)",
-        (collection, added.version, added.model_dump_json(), blobs.model_dump_json()),
+        (collection, added.version, added.model_dump_json(), named.model_dump_json()),
     )
-    index.update(db, collection, state.trees, blobs.trees)
+    index.update(db, collection, state.trees, named.trees)
     return added
-
-
-def keep(db: sqlite3.Connection, data: bytes, name: str | None = None) -> str:
-    """Store bytes once, and return their SHA-256, which is `name` if that is known already."""
-    name = name or sha256(data)
-    if not db.execute("SELECT 1 FROM library_blobs WHERE sha256 = ?", (name,)).fetchone():
-        packed = lz4.frame.compress(data, content_checksum=True)
-        db.execute("INSERT INTO library_blobs VALUES (?, ?)", (name, packed))
-    return name
-
-
-def blob(db: sqlite3.Connection, name: str) -> bytes:
-    row = db.execute("SELECT data FROM library_blobs WHERE sha256 = ?", (name,)).fetchone()
-    try:
-        return bytes(lz4.frame.decompress(row[0] if row else b""))
-    except RuntimeError:
-        raise sqlite3.DatabaseError(f"the imported data {name[:12]} is damaged") from None
 
 
 def delete(db: sqlite3.Connection, collection: str) -> None:
@@ -201,8 +182,8 @@ def delete(db: sqlite3.Connection, collection: str) -> None:
     db.execute("DELETE FROM collections WHERE id = ?", (collection,))
     used = set()
     for body, named in db.execute("SELECT body, contents FROM collection_versions").fetchall():
-        blobs = Manifest.model_validate_json(named)
-        used |= {blobs.layout, *blobs.trees.values()}
+        held = Manifest.model_validate_json(named)
+        used |= {held.layout, *held.trees.values()}
         used |= {file.sha256 for file in Version.model_validate_json(body).files}
     sql = "DELETE FROM library_blobs WHERE sha256 NOT IN (SELECT value FROM json_each(?))"
     db.execute(sql, (to_json(used).decode(),))
@@ -228,7 +209,7 @@ def _version_column(
 
 
 def _tree(db: sqlite3.Connection, name: str) -> Tree:
-    folders, entries = from_json(blob(db, name))
+    folders, entries = from_json(blobs.read(db, name))
     return Tree(
         [Folder(tuple(path), tuple(tags), note) for path, tags, note in folders],
         [Entry(e[0], e[1], e[2], tuple(e[3]), *e[4:]) for e in entries],

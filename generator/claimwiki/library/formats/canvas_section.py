@@ -1,12 +1,12 @@
 """One card of Bookmark Canvas: a section file, or one of the extension's single-file exports."""
 
 from claimwiki.base.ids import short_id
-from claimwiki.base.text import one_line
 from claimwiki.library.contents import TOP, Entry, Extra
 from claimwiki.library.formats import fields
 from claimwiki.library.formats.fields import Fields, text
 from claimwiki.library.formats.reading import Reading
 from claimwiki.library.models import Node
+from claimwiki.library.names import tidy
 
 FORMAT = "bookmark-canvas"
 PRIMARY = "permanent-section"
@@ -47,8 +47,8 @@ def read_card(section: Fields, reading: Reading) -> Node:
     """Add the section's card. Its id comes from the section, so it is the same in every export."""
     if isinstance(meta := section.get("sectionMeta"), dict):
         section = {**meta, **section}
-    title = one_line(text(section.get("title") or section.get("name")))
-    label = one_line(text(section.get("label") or section.get("slot")))
+    title = tidy(text(section.get("title") or section.get("name")))
+    label = tidy(text(section.get("label") or section.get("slot")))
     is_copy = section.get("fileRole") == "copy-anchor" or section.get("anchorOnly") is True
     if is_copy:
         card = f"{PRIMARY}-copy-{text(section.get('copyId')) or label}"

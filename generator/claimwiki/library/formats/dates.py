@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import NamedTuple
 
 _EARLIEST = 100_000_000  # 1973: a smaller number is a count or a spreadsheet's day, not a time.
 _LATEST = 7_258_118_400  # 2200
@@ -23,6 +24,9 @@ _WRITTEN = (
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(rf"\b({'|'.join(_MONTHS)})[a-z]*\.?", re.IGNORECASE)
+_YEAR_LAST = re.compile(r"(?<![\w/.=-])(\d\d?)[-/.](\d\d?)[-/.]\d{4}(?!\d)")
+_SERIAL = re.compile(r"[3-6]\d{4}(?:[.,]\d+)?")  # A spreadsheet's count of days, 1982 to 2091.
+_SERIAL_OF_1970 = 25_569
 _UNSET = {"", "-", "null", "none", "n/a", "na", "nan"}
 
 
@@ -33,7 +37,19 @@ class UnreadableDate(ValueError):
         super().__init__(reason)
 
 
-def parse(value: object) -> int | None:
+class Sheet(NamedTuple):
+    """How a table writes its dates. `day_first` is None where no date in it shows the order."""
+
+    day_first: bool | None
+
+    @classmethod
+    def of(cls, table: str) -> "Sheet":
+        pairs = [(int(first), int(second)) for first, second in _YEAR_LAST.findall(table)]
+        day_first, month_first = any(a > 12 for a, _ in pairs), any(b > 12 for _, b in pairs)
+        return cls(None if day_first == month_first else day_first)
+
+
+def parse(value: object, sheet: Sheet | None = None) -> int | None:
     """Unix seconds, or None for a date that is unset. Raises `UnreadableDate`."""
     if type(value) is int or type(value) is float:
         return _from_number(value)
@@ -41,6 +57,8 @@ def parse(value: object) -> int | None:
         return None
     if not isinstance(value, str) or len(value) > 80:
         raise UnreadableDate
+    if sheet and _SERIAL.fullmatch(value):
+        return round((float(value.replace(",", ".")) - _SERIAL_OF_1970) * 86_400)
     if value.isdecimal() and len(value) != len("YYYYMMDD"):
         return _from_number(int(value))
     text = value.strip()
@@ -49,7 +67,7 @@ def parse(value: object) -> int | None:
     if number := _number(text):
         return _from_number(int(number))
     try:
-        moment = _moment(text)
+        moment = _moment(text, sheet.day_first if sheet else None)
         seconds = int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
     except UnreadableDate:
         raise
@@ -83,11 +101,11 @@ def _number(text: str) -> str | None:
     return None
 
 
-def _moment(text: str) -> datetime:
+def _moment(text: str, day_first: bool | None) -> datetime:
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     if numeric := _NUMERIC.fullmatch(text):
-        return _from_fields(numeric)
+        return _from_fields(numeric, True if "." in text[:3] else day_first)
     if month := _MONTH.search(text):
         # Months become numbers first, because `strptime` reads their names by the locale.
         number = str(_MONTHS.index(month[1].lower()) + 1)
@@ -99,7 +117,7 @@ def _moment(text: str) -> datetime:
     return parsedate_to_datetime(text)
 
 
-def _from_fields(found: re.Match[str]) -> datetime:
+def _from_fields(found: re.Match[str], day_first: bool | None) -> datetime:
     first, second, third, hour, minute, seconds = (int(part or 0) for part in found.groups()[:6])
     if found[7]:
         hour = hour % 12 + (12 if found[7].upper() == "PM" else 0)
@@ -107,6 +125,8 @@ def _from_fields(found: re.Match[str]) -> datetime:
         year, month, day = first, second, third
     elif len(found[3]) == 4 and (first > 12 or second > 12 or first == second):
         year, month, day = third, min(first, second), max(first, second)
+    elif len(found[3]) == 4 and day_first is not None:
+        year, month, day = (third, second, first) if day_first else (third, first, second)
     else:
         raise UnreadableDate("does not show which is the day (write it as YYYY-MM-DD)")
     return datetime(year, month, day, hour, minute, seconds, tzinfo=UTC)

@@ -19,6 +19,7 @@ _DECLARABLE = re.compile(r"big5|shift.jis|euc-(jp|kr)|koi8-r|windows-125[013-8]|
 _GUESSABLE = ["gb18030", "big5", "cp932", "euc_kr", "cp1251", "cp1252"]
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 _SAMPLE = 1_000_000
+_WRAPPING = re.compile(r"(?:\s*+(?://|#|```)[^\n]*+\n|\s*+/\*[^*]*+\*/)++")
 _SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(u0000|ud[89a-f][0-9a-f]{2}))", re.IGNORECASE)
 
@@ -82,14 +83,28 @@ def _legacy_encoding(sample: bytes) -> tuple[str, bool]:
     return (guess.encoding if guess else "cp1252"), False
 
 
+def unwrapped(text: str) -> str:
+    """Without the comment lines or the code fence around pasted JSON. Lines keep their numbers."""
+    wrapping = _WRAPPING.match(text)
+    if not wrapping:
+        return text
+    inside = text[wrapping.end() :].rstrip().removesuffix("```")
+    return "\n" * wrapping[0].count("\n") + inside
+
+
 def load_json(text: str, name: str) -> object:
     """Raises `invalid_json`. A NUL or half a surrogate pair becomes U+FFFD."""
+    text = unwrapped(text)
     if _SUSPECT_ESCAPE.search(text):
         text = _ESCAPE.sub(lambda escape: r"\ufffd" if escape[1] else escape[0], text)
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
-        problem = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
+        before, at = text[: error.pos].rstrip()[-1:], text[error.pos : error.pos + 1]
+        fault = error.msg.removesuffix(" at")
+        if before == "," and at in ("]", "}"):
+            fault = f"A comma stands before the closing {at}"
+        problem = f"{fault} at line {error.lineno}, column {error.colno}"
     except ValueError:
         problem = "a number has thousands of digits"
     raise ClaimwikiError(

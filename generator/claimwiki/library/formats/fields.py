@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from claimwiki.base.text import one_line
 from claimwiki.library.contents import Extra
 from claimwiki.library.formats.reading import Reading
+from claimwiki.library.names import tidy
 
 Fields = dict[str, Any]
 
@@ -37,7 +37,7 @@ def tag_names(value: object, separator: str | None = ",") -> tuple[str, ...]:
         return ()
     parts = value if isinstance(value, list) else text(value).split(separator)
     names = (p.get("text") or p.get("name") if isinstance(p, dict) else p for p in parts)
-    return tuple(dict.fromkeys(filter(None, (one_line(text(name)) for name in names))))
+    return tuple(dict.fromkeys(filter(None, (tidy(text(name)) for name in names))))
 
 
 def extra(fields: Mapping[str, Any], known: frozenset[str]) -> Extra | None:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 from typing import Literal
 
 from claimwiki.base.ids import short_id
-from claimwiki.base.text import one_line, shorten
+from claimwiki.base.text import shorten
 from claimwiki.library import grouping, limits
 from claimwiki.library.contents import Entry, numbered
 from claimwiki.library.formats import fields
 from claimwiki.library.formats.fields import Fields, text
 from claimwiki.library.formats.reading import Reading
 from claimwiki.library.models import Edge, Node
+from claimwiki.library.names import tidy
 from claimwiki.record.models import Box
 
 FORMAT = "json-canvas"
@@ -89,7 +90,7 @@ def _node(name: str, item: Fields, reading: Reading) -> Node:
         reading.warn(f"node {name}", "its position cannot be read, so it is in no group.")
     match item.get("type"):
         case "group":
-            label = one_line(text(item.get("label")))
+            label = tidy(text(item.get("label")))
             return Node(id=name, kind="group", title=label, label=label, box=box)
         case "link":
             return Node(id=name, kind="link", title=text(item.get("url")), box=box)

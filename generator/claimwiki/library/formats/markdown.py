@@ -23,6 +23,8 @@ _LINK = re.compile(
 )
 _HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
 _ITEM = re.compile(r"^ {0,8}(?:[-*+]|\d{1,6}\.) ", re.MULTILINE)
+_STARTS_WITH_URL = re.compile(r"^https?://", re.IGNORECASE | re.MULTILINE)
+_EMPHASIS = ("em_open", "em_close", "strong_open", "strong_close")
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?---\n")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]{1,30}:", re.IGNORECASE)
 _TAGS = re.compile(r"<!--\s*TAGS:(.*)-->", re.IGNORECASE | re.DOTALL)
@@ -41,7 +43,8 @@ def matches(text: str, name: str) -> bool:
     """`# words` is a heading here and a comment in a URL list, so alone it decides nothing."""
     if _LINK.search(text):
         return True
-    structured = _ITEM.search(text) or name.lower().endswith((".md", ".markdown"))
+    listed = _ITEM.search(text) and not _STARTS_WITH_URL.search(text)
+    structured = listed or name.lower().endswith((".md", ".markdown"))
     return bool(structured and _HEADING.search(text) and any(bare_urls.find(text)))
 
 
@@ -92,7 +95,7 @@ def _links(tokens: list[Token]) -> Iterator[_Link]:
     links: list[_Link] = []
     inside = False
     last = _Link("")  # Takes the text that belongs to no link.
-    for token in tokens:
+    for token in _with_whole_urls(tokens):
         if token.type == "link_open":
             inside, last = True, _Link(str(token.attrs["href"]).strip())
             links.append(last)
@@ -109,6 +112,27 @@ def _links(tokens: list[Token]) -> Iterator[_Link]:
         elif token.type == "code_inline":
             last.after += token.content
     return (link for link in links if _SCHEME.match(link.url))
+
+
+def _with_whole_urls(tokens: list[Token]) -> list[Token]:
+    """Undo the emphasis that the parser sees inside a bare URL, as in `/__init__.py`."""
+    mended: list[Token] = []
+    undone: list[bool] = []
+    in_url = False
+    for token in tokens:
+        piece = token.content if token.type == "text" else None
+        if token.type in _EMPHASIS:
+            if token.nesting > 0:
+                undone.append(in_url)
+            if undone and (undone[-1] if token.nesting > 0 else undone.pop()):
+                piece = token.markup
+        if piece is not None and in_url:
+            mended[-1].content += piece
+        else:
+            mended.append(token)
+        last_word = (piece or "").rpartition(" ")[2]
+        in_url = piece is not None and ("://" in last_word or (in_url and last_word == piece))
+    return mended
 
 
 def _words(token: Token) -> str:

@@ -1,11 +1,13 @@
 """What a format's reader fills in. The limits on count and nesting are enforced here."""
 
 from collections.abc import Iterable
+from unicodedata import normalize
 
-from claimwiki.base.text import count, one_line, shorten
+from claimwiki.base.text import count, shorten
 from claimwiki.library import limits
 from claimwiki.library.contents import NO_CARD, TOP, Contents, Entry, Folder, Tree
 from claimwiki.library.formats import dates
+from claimwiki.library.names import tidy
 
 
 class Reading:
@@ -21,6 +23,8 @@ class Reading:
         """Whether the file seems to end before its writer had finished."""
         self.ignored: set[str] = set()
         """Files that turned out to be no part of the export."""
+        self.sheet: dates.Sheet | None = None
+        """Set while a table is read, which a spreadsheet may have saved."""
         self._warnings: list[str] = []
         self._unlisted = self._bookmarks = self._folders = 0
         self._tree = Tree()
@@ -54,11 +58,14 @@ class Reading:
         self._bookmarks += 1
         if self._bookmarks > limits.BOOKMARKS:
             raise limits.too_many(self.name, limits.BOOKMARKS, "bookmarks")
+        if not entry.title.isascii():
+            title = normalize("NFC", entry.title).replace("\u00a0", " ")
+            entry = entry if title == entry.title else entry._replace(title=title)
         self._tree.entries.append(entry)
 
     def folder(self, parent: int, name: str, tags: tuple[str, ...] = (), note: str = "") -> int:
         """A new folder, even if `parent` has another of this name."""
-        path = (*self._tree.folders[parent].path, one_line(name) or "Untitled")
+        path = (*self._tree.folders[parent].path, tidy(name) or "Untitled")
         self._folders += 1
         if len(path) > limits.DEPTH:
             raise limits.too_deep(self.name)
@@ -71,7 +78,7 @@ class Reading:
 
     def folder_at(self, names: Iterable[str], parent: int = TOP) -> int:
         """The folder with this path, made on first use. Empty names are skipped."""
-        for name in filter(None, map(one_line, names)):
+        for name in filter(None, map(tidy, names)):
             if (parent, name) not in self._by_path:
                 self._by_path[parent, name] = self.folder(parent, name)
             parent = self._by_path[parent, name]
@@ -80,7 +87,7 @@ class Reading:
     def date(self, value: object, entry: object) -> int | None:
         """Unix seconds, or None. A date that is there but unreadable is a warning."""
         try:
-            return dates.parse(value)
+            return dates.parse(value, self.sheet)
         except dates.UnreadableDate as error:
             self.warn(entry, f"the date '{shorten(str(value)[:200], 40)}' {error}; left empty.")
             return None

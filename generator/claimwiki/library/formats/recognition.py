@@ -54,7 +54,9 @@ _JSON: tuple[Format, ...] = (
 _MARKUP: tuple[Format, ...] = (opml, browser_html, pocket_html)
 _TABLES: tuple[Format, ...] = (pocket_csv, raindrop, instapaper)
 
-_JSON_START = re.compile(r"""\s*+(?:\{|\[\s*+(?:[{\["]|\]\s*+\Z|\Z))""")
+_JSON_START = re.compile(
+    r"""\s*+(?:\{(?![{%])|\[\s*+(?:\{|(?:\[\s*+)++(?:[\]{"\d]|\Z)|"[^"]*+"\s*+[,\]]|\]\s*+\Z|\Z))"""
+)
 _WEB_PAGE = re.compile(r"\s*+<(?:!doctype|html|head|body|\?xml|rss|feed|svg)\b", re.IGNORECASE)
 _MARKUP_START = re.compile(r"\s*+<(?!https?://)", re.IGNORECASE)
 _BINARY = re.compile("[\x01-\x08\x0e-\x1a\ufffd]")
@@ -149,7 +151,7 @@ def _read_single(data: bytes, reading: Reading) -> None:
         reading.format, reading.cut_short = url_list.FORMAT, True
         reading.begin()
         reading.warn("", "the file is empty.")
-    elif _JSON_START.match(text):
+    elif _JSON_START.match(decoding.unwrapped(text)):
         if not _read_first(_JSON, decoding.load_json(text, name), reading):
             raise _unknown(name, "JSON, but not of a bookmark tool that claimwiki knows")
     elif not (_MARKUP_START.match(text) and _read_first(_MARKUP, text, reading)):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.library import limits
 from claimwiki.library.contents import numbered
+from claimwiki.library.formats.dates import Sheet
 from claimwiki.library.formats.reading import Reading
 
 _SEPARATORS = ",;\t|"
@@ -29,7 +30,7 @@ class Table(NamedTuple):
 
     def rows(self, reading: Reading) -> Iterator[tuple[str, Row]]:
         """Each row that holds something, with a name for it in messages."""
-        width = len(self.columns)
+        width, reading.sheet = len(self.columns), Sheet.of(self.body)
         for line, cells in self._records(reading):
             cells = [cell.strip() for cell in cells]
             if not any(cells):

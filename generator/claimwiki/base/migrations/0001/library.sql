@@ -47,21 +47,22 @@ CREATE TABLE bookmark_folders (
     route TEXT NOT NULL
 );
 
--- `url_identity` is null where it equals `url`. `tags` has one tag on each line.
+-- `url_hash` is the CRC-32 of the URL's identity. `added` is 0 where it is unknown. `tags` has one
+-- tag on each line.
 CREATE TABLE bookmarks (
     slot INTEGER PRIMARY KEY,
     folder INTEGER NOT NULL,
     key TEXT NOT NULL,
     url TEXT NOT NULL,
-    url_identity TEXT,
+    url_hash INTEGER NOT NULL,
     title TEXT NOT NULL,
     tags TEXT NOT NULL,
     note TEXT NOT NULL,
-    added INTEGER,
-    extra TEXT
+    added INTEGER NOT NULL,
+    extra TEXT NOT NULL
 );
 CREATE INDEX bookmarks_by_folder ON bookmarks (folder);
-CREATE INDEX bookmarks_by_url ON bookmarks (coalesce(url_identity, url));
+CREATE INDEX bookmarks_by_url ON bookmarks (url_hash);
 
 CREATE TABLE bookmark_tags (
     tag TEXT NOT NULL,
@@ -70,4 +71,12 @@ CREATE TABLE bookmark_tags (
 ) WITHOUT ROWID;
 
 -- The rowid is the bookmark's slot. Each Chinese character is stored as a word of its own.
-CREATE VIRTUAL TABLE bookmark_words USING fts5 (title, url, folder, tags, note);
+CREATE VIRTUAL TABLE bookmark_words USING fts5 (title, url, folder, tags, note, content = '');
+
+-- What was put into `bookmark_words`, which keeps no copy and needs it again to delete a row. Terms
+-- with punctuation are looked for here. An LZ4 frame of UTF-8, with a line for each bookmark and
+-- NUL between its columns.
+CREATE TABLE bookmark_texts (
+    tree INTEGER PRIMARY KEY,
+    data BLOB NOT NULL
+);
