@@ -8,7 +8,8 @@ theme:
   font: false
 
 plugins:
-  - claimwiki
+  - claimwiki:
+      docs_label: Manual
 
 nav:
   - index.md

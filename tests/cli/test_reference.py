@@ -1,9 +1,12 @@
 """docs/commands.md is made from the commands' own help."""
 
+import inspect
 import os
+import textwrap
 
 import click
 
+from claimwiki.base.text import one_line
 from claimwiki.cli.main import STAGES
 from support import needs
 from support.commands import every_command
@@ -29,14 +32,21 @@ EVERYWHERE = {"wiki", "as_json", "limit", "offset"}
 def entry(name, command):
     context = click.Context(command, info_name=f"claimwiki {name}")
     text = click.HelpFormatter(width=96)
-    own = [param for param in command.params if param.name not in EVERYWHERE]
+    own = [
+        param
+        for param in command.params
+        if isinstance(param, click.Option) and param.name not in EVERYWHERE
+    ]
     text.write_usage(
         context.command_path, " ".join(command.collect_usage_pieces(context)), prefix=""
     )
     if options := [found for param in own if (found := param.get_help_record(context))]:
         with text.indentation():
             text.write_dl(options)
-    summary = " ".join(command.help.replace("\b", "").split())
+    paragraphs = inspect.cleandoc(command.help).split("\n\n")
+    for table in (each for each in paragraphs if each.startswith("\b")):
+        text.write(textwrap.indent(table.removeprefix("\b"), "  ") + "\n")
+    summary = one_line(" ".join(each for each in paragraphs if not each.startswith("\b")))
     return f"### {name}\n\n{summary}\n\n```text\n{text.getvalue()}```\n"
 
 

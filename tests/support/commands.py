@@ -1,10 +1,13 @@
 """Every command of the command line."""
 
+from functools import cache
+
 import click
 
 from claimwiki.cli.main import cli
 
 
+@cache
 def every_command():
     """Each runnable command, by the words that name it."""
     found = {}
@@ -20,8 +23,13 @@ def every_command():
     return dict(sorted(found.items()))
 
 
+def name_of(words):
+    """The command that these arguments name."""
+    two = " ".join(map(str, words[:2]))
+    return two if two in every_command() else words[0]
+
+
 def parse(words):
     """Check `claimwiki <words>` against the command's options, without running it."""
-    commands = every_command()
-    name = " ".join(words[:2]) if " ".join(words[:2]) in commands else words[0]
-    commands[name].make_context(name, words[len(name.split()) :])
+    name = name_of(words)
+    every_command()[name].make_context(name, words[len(name.split()) :])

@@ -1,7 +1,6 @@
 """The `claimwiki` command. It starts quickly because a module loads only when its command runs."""
 
 import importlib
-import importlib.util
 import io
 import os
 import sys
@@ -62,7 +61,7 @@ STAGES = {
         "config": Entry("Show or change settings.", "setup"),
         "doctor": Entry("Check keys, archive and database, and repair.", "setup"),
         "key": Entry("Show, back up or rotate the signing key.", "record"),
-        "record": Entry("Bring over the pages of a clone that diverged.", "record"),
+        "record": Entry("Mend a diverged record, or start again after a lost key.", "record"),
     },
 }
 ENTRIES = {name: entry for stage in STAGES.values() for name, entry in stage.items()}
@@ -80,9 +79,7 @@ class Commands(click.Group):
         from claimwiki.cli.command import assemble
 
         for module in entry.modules.split():
-            # WIP: tolerate modules that are not written yet.
-            if importlib.util.find_spec(f"claimwiki.cli.{module}"):
-                importlib.import_module(f"claimwiki.cli.{module}")
+            importlib.import_module(f"claimwiki.cli.{module}")
         return assemble(cmd_name, entry.summary)
 
     def invoke(self, ctx: click.Context) -> object:
