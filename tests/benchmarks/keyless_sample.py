@@ -1,9 +1,10 @@
 """Draw keyless claims at random from real pages, for labelling. docs/drafting.md has the method.
 
-    python -m benchmarks.keyless_sample FOLDER [--pool N] [--seed N] [--count N]
+    python -m benchmarks.keyless_sample FOLDER [--pool N] [--also TITLE=FOLDER]...
 
 A hash of its name puts each page in one pool. Pool 0 is for tuning; read the others only to
-measure. The drafts stay in FOLDER, which is a wiki.
+measure. `--also` adds cards of the HTML files in a folder. The drafts stay
+in FOLDER, which is a wiki.
 """
 
 import argparse
@@ -26,7 +27,7 @@ from support.needs import DEBIAN_DOCS, SAMPLES
 
 POOLS = 4
 CARD = 10
-CARDS_PER_MANUAL = 2
+CARDS_PER_FOLDER = 2
 TITLES = {
     "python": "Python",
     "sqlite": "SQLite",
@@ -37,45 +38,47 @@ TITLES = {
 
 
 def _pooled(names, pool, pools):
-    """Of a small set, half is for tuning, and every held-out pool has the other half."""
-    wanted = pool if pools == POOLS else min(pool, 1)
-    return [n for n in sorted(names, key=sha256) if int(sha256(n), 16) % pools == wanted]
+    return [name for name in sorted(names, key=sha256) if int(sha256(name), 16) % pools == pool]
 
 
-def cards(pool):
-    """Each card's title, and its pages' URLs and bytes. No page is passed over for being poor."""
+def _in_cards(title, folder, pages):
+    site = f"https://{sha256(title)[:8]}.example"
+    for at in range(0, min(len(pages), CARD * CARDS_PER_FOLDER), CARD):
+        card = {f"{site}/{page}": (folder / page).read_bytes() for page in pages[at : at + CARD]}
+        yield f"{title} {at // CARD + 1}", card
+
+
+def _pages(folder):
+    return [path.relative_to(folder).as_posix() for path in folder.rglob("*.html")]
+
+
+def cards(pool, also=()):
+    """Each card's title, and its pages' URLs and bytes. No page is passed over for being poor.
+
+    The Chinese manual and the web pages are few, so they are divided between pools 0 and 1 alone.
+    """
     for name, folder in DEBIAN_DOCS.items():
-        pages = [path.relative_to(folder).as_posix() for path in folder.rglob("*.html")]
-        pages = _pooled(pages, pool, 2 if name == "debian-zh" else POOLS)
-        for at in range(0, min(len(pages), CARD * CARDS_PER_MANUAL), CARD):
-            yield (
-                f"{TITLES[name]} {at // CARD + 1}",
-                {
-                    f"https://{name}.example/{page}": (folder / page).read_bytes()
-                    for page in pages[at : at + CARD]
-                },
-            )
+        pages = _pooled(_pages(folder), pool, 2 if name == "debian-zh" else POOLS)
+        yield from _in_cards(TITLES[name], folder, pages)
+    for title, _, folder in (each.partition("=") for each in also):
+        yield from _in_cards(title, Path(folder), _pooled(_pages(Path(folder)), 0, 1))
     web = SAMPLES / "web-pages"
     if web.is_dir():
         facts = json.loads((web / "ground-truth.json").read_text(encoding="utf-8"))
         names = _pooled([n for n in facts if facts[n]["language"] in ("en", "zh")], pool, 2)
         for number in range(2):
-            yield (
-                f"Reading {number + 1}",
-                {
-                    facts[name]["url"]: gzip.decompress((web / facts[name]["file"]).read_bytes())
-                    for name in names[number::2]
-                },
-            )
+            own = (facts[name] for name in names[number::2])
+            card = {each["url"]: gzip.decompress((web / each["file"]).read_bytes()) for each in own}
+            yield f"Reading {number + 1}", card
 
 
-def build(folder, pool):
+def build(folder, pool, also=()):
     """A wiki in which the pool's cards are imported and their pages captured."""
     wiki = Wiki(folder)
     if not wiki.exists:
         writer.create(wiki)
     lines = ["<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>"]
-    for title, pages in cards(pool):
+    for title, pages in cards(pool, also):
         links = "".join(f'<DT><A HREF="{html.escape(url)}">page</A>' for url in pages)
         lines.append(f"<DT><H3>{title}</H3><DL>{links}</DL>")
         for url, data in pages.items():
@@ -93,8 +96,9 @@ def main():
     parser.add_argument("--pool", type=int, choices=range(POOLS), default=1)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--also", action="append", default=[], metavar="TITLE=FOLDER")
     arguments = parser.parse_args()
-    wiki = build(arguments.folder, arguments.pool)
+    wiki = build(arguments.folder, arguments.pool, arguments.also)
     pages = [drafts.load(wiki, draft.sha256) for draft in draft_all(wiki, Selection()).items]
     claims = [(page.title, claim.text) for page in pages for claim in page.claims]
     read = [source for page in pages for source in page.sources]

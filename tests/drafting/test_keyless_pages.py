@@ -55,6 +55,22 @@ def test_twenty_sources_do_not_make_twenty_sections(desk):
     assert len(desk.pages()["Software"].sections) <= 4
 
 
+def test_sources_with_one_thing_to_say_share_a_list_and_are_named_in_it(desk):
+    facts = {
+        "Stoves": "A stove is an appliance that burns fuel to give heat for cooking.",
+        "Knives": "Steel blades are sharpened on a wet stone at an angle of twenty degrees.",
+        "Pans": "Iron pans are seasoned with a thin coat of oil before their first use.",
+        "Sinks": "A sink is a basin that has taps and a drain for washing dishes.",
+        "Kettles": DEFINITION,
+    }
+    urls = [desk.source(name, text, "```\n```", title=name) for name, text in facts.items()]
+    desk.cards({"Kitchen": urls})
+    page = desk.pages()["Kitchen"]
+    assert [section.heading for section in page.sections] == ["", "In brief"]
+    assert {f"Knives: {facts['Knives']}", facts["Pans"]} < set(said(page))
+    assert {claim.text for claim in page.claims} == set(facts.values())
+
+
 def test_a_long_source_gives_its_central_facts_and_not_its_asides(desk):
     aside = "The function returns the number of items that were left over."
     text = "\n\n".join([aside, "```\nboil()\n```", DEFINITION, *HISTORY, *["It is so."] * 20])

@@ -54,11 +54,21 @@ def test_folders_of_one_name_stay_apart_and_loose_bookmarks_get_a_page(desk):
         desk, [folder("Go", [a, folder("Docs", [b])]), folder("C", [folder("Docs", [c])]), d]
     )
     pages = desk.pages()
-    assert cited(pages.pop("Docs (C)")) == {c}
-    assert pages["Docs (Go)"].part_of == "go"
-    assert cited(pages.pop("Docs (Go)")) == {b}
+    assert cited(pages.pop("C: Docs")) == {c}
+    assert (pages["Go: Docs"].page, pages["Go: Docs"].part_of) == ("go-docs", "go")
+    assert cited(pages.pop("Go: Docs")) == {b}
     assert cited(pages.pop("Go")) == {a}
     assert [cited(page) for page in pages.values()] == [{d}]
+
+
+def test_a_folders_parent_joins_its_title_only_where_it_is_needed(desk):
+    a, b, c, d = articles(desk, range(4))
+    tea, wine = (
+        folder("Tea", [folder("China", [b]), folder("Oolong", [c])]),
+        folder("Wine", [folder("China", [d])]),
+    )
+    bookmark_file(desk, [folder("Bookmarks bar", [folder("Docs", [a]), tea, wine])])
+    assert list(desk.pages()) == ["Docs", "China (Tea)", "Oolong", "China (Wine)"]
 
 
 def test_folders_of_one_name_in_two_collections_stay_apart(desk):
@@ -129,6 +139,21 @@ def test_a_card_titled_with_a_timestamp_is_named_for_its_sources(desk, stamp):
     assert list(desk.pages()) == ["Parser", "1984"]
 
 
+def test_a_title_made_from_sources_gives_way_to_the_owners(desk):
+    cards = {"2026-08-12": articles(desk, range(2), "Parser"), "Parser": articles(desk, [7])}
+    assert list(desk.publish(cards)) == ["Bababa Parser and Babade Parser", "Parser"]
+    assert desk.draft().items == []
+
+
+def test_control_characters_cost_no_page(desk):
+    text = "A kettle is a vessel that boils water.\n\nA kettle\x07 has a bell on its lid."
+    canvas = Canvas()
+    kettles = canvas.card("Ket\x07tles", [desk.source("shop", text, title="Sh\x07op")])
+    canvas.edge(kettles, canvas.card("Tools", articles(desk, [1])), "ne\x07eds")
+    desk.load(canvas)
+    assert [len(page.claims) for page in desk.pages().values()] == [1, 1]
+
+
 def test_edges_link_both_ends_through_copies_and_groups(desk):
     a, b, c, d = articles(desk, range(4))
     canvas = Canvas()
@@ -183,10 +208,10 @@ def test_a_large_card_is_divided_by_its_folders(desk):
     old, new, loose = (articles(desk, range(at, end)) for at, end in ((0, 15), (15, 30), (30, 32)))
     dead = desk.source("dead", status="gone", reason="HTTP 404")
     inside = [folder("Old", old), folder("New", new), folder("Lost", [dead]), *loose]
-    desk.cards({"Tools": [folder("Bar", inside)]})
+    desk.cards({"Tools": [folder("Bookmarks bar", inside)]})
     pages = desk.pages()
-    assert list(pages) == ["Tools", "Old", "New"]
-    assert (cited(pages["Old"]), pages["Old"].part_of) == (set(old), "tools")
+    assert [page.page for page in pages.values()] == ["tools", "tools-old", "tools-new"]
+    assert (cited(pages["Tools: Old"]), pages["Tools: Old"].part_of) == (set(old), "tools")
     assert cited(pages["Tools"]) > set(loose)
     assert {"Old", "New"} <= {section.heading for section in pages["Tools"].sections}
     assert [each.url for each in pages["Tools"].unread] == [dead]
@@ -221,7 +246,10 @@ def test_a_page_that_outgrows_its_limit_becomes_an_overview(desk):
     desk.cards({"Software": urls})
     overview, *subpages = desk.pages().values()
     assert (overview.page, overview.revision) == ("software", 2)
-    assert {page.part_of for page in subpages} == {"software"}
+    assert [(page.page, page.part_of) for page in subpages] == [
+        (f"software-{n}", "software") for n in (1, 2)
+    ]
+    assert subpages[0].title == "Software: Bababa Tool – Badede Tool"
     assert set().union(*map(cited, subpages)) == set(urls)
     desk.approve()
     assert desk.draft().items == []

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations, groupby, product
+from itertools import groupby
 
 from claimwiki.drafting.keyless import choosing, headings, titles, words
 from claimwiki.drafting.keyless.choosing import Choice
@@ -16,7 +16,6 @@ from claimwiki.drafting.keyless.judging import Grade
 
 MAX_SECTIONS = 10
 LEAD = 3
-ALIKE = 0.2
 ONLY_A_LEAD = 4
 """So few claims need no headings."""
 
@@ -31,6 +30,8 @@ class Part:
 
     heading: str
     runs: list[list[Point]]
+    labelled: bool = False
+    """Whether each run is led by its source's title, because the heading does not tell it."""
 
 
 def arrange(choice: Choice, documents: Sequence[Document], topic: str, language: str) -> list[Part]:
@@ -38,11 +39,13 @@ def arrange(choice: Choice, documents: Sequence[Document], topic: str, language:
     agreed = [point for point in choice.points if point not in disputed]
     lead = _lead(agreed, documents, topic) if agreed else []
     rest = sorted((point for point in agreed if point not in lead), key=_place)
-    groups = _groups(rest, topic, language) if len(agreed) > ONLY_A_LEAD else {}
+    varied = not _share_a_subject(agreed, topic)
+    groups = _groups(rest, topic, language, varied) if len(agreed) > ONLY_A_LEAD else {}
     parts = [Part("", _runs(lead if groups else lead + rest))]
     # A section on the lead's own source follows on from it.
     for name in sorted(groups, key=lambda name: name != lead[0].sentence.document.title):
-        parts.append(Part(name, _runs(sorted(groups[name], key=_place))))
+        mixed = varied and len({point.sentence.document for point in groups[name]}) > 1
+        parts.append(Part(name, _runs(sorted(groups[name], key=_place)), mixed))
     differing = headings.say("Where sources differ", language)
     parts.append(Part(differing, [[side] for side in disputed]))
     return [part for part in parts if part.runs]
@@ -115,38 +118,37 @@ def _grouped(points: Iterable[Point], name: Callable[[Point], str]) -> Groups:
     return dict(groups)
 
 
-def _groups(points: list[Point], topic: str, language: str) -> Groups:
+def _groups(points: list[Point], topic: str, language: str, varied: bool) -> Groups:
     """By the owner's subfolders; by the sources' headings or by aspect; or else by source."""
-    documents = list(dict.fromkeys(point.sentence.document for point in points))
     by_folder = _grouped(points, lambda point: point.sentence.document.folder)
-    if named := _settled(by_folder, language):
+    if named := _settled(by_folder, headings.say("In brief", language), least=0.5):
         return named
-    if _share_a_subject(documents, points, topic):
-        return _by_heading(points, language) or _by_aspect(points, language)
-    return _by_subject(documents, points, topic, language)
+    if varied:
+        return _by_subject(points, topic, language)
+    return _by_heading(points, language) or _by_aspect(points, language)
 
 
-def _settled(groups: Groups, language: str, least: float = 0.5) -> Groups | None:
-    """Gather unnamed and one-sentence groups at the end.
+def _settled(groups: Groups, rest: str, least: float, smallest: int = 1) -> Groups | None:
+    """Gather unnamed and one-sentence groups under `rest`, at the end.
 
     None unless the share `least` of the claims stays under a name.
     """
     large = sorted((name for name in groups if name), key=lambda name: -len(groups[name]))
-    smallest = 1 if len(groups) <= 5 else 2
+    smallest = smallest if len(groups) <= 5 else 2
     kept = [name for name in large[:MAX_SECTIONS] if len(groups[name]) >= smallest]
     named = {name: points for name, points in groups.items() if name in kept}
     left = [point for name, points in groups.items() if name not in kept for point in points]
     if len(groups) < 2 or len(left) > (1 - least) * sum(map(len, groups.values())):
         return None
-    more = headings.say("More", language)
-    return named | {more: named.get(more, []) + left}
+    return named | {rest: named.get(rest, []) + left}
 
 
 def _by_heading(points: list[Point], language: str) -> Groups | None:
     opening = [point for point in points if not _heading_at(0, point)]
     rest = [point for point in points if point not in opening]
     for depth in range(2):
-        groups = _settled(_grouped(rest, partial(_heading_at, depth)), language, least=0.6)
+        by_heading = _grouped(rest, partial(_heading_at, depth))
+        groups = _settled(by_heading, headings.say("Other details", language), least=0.6)
         if groups and len(rest) >= len(opening):
             first = headings.say("Key points", language)
             return {first: opening + groups.pop(first, [])} | groups
@@ -164,10 +166,11 @@ def _heading_at(depth: int, point: Point) -> str:
     return name if len(name) <= titles.MAX_HEADING else ""
 
 
-def _share_a_subject(documents: list[Document], points: list[Point], topic: str) -> bool:
+def _share_a_subject(points: list[Point], topic: str) -> bool:
     """Whether the sources are about one thing, so that their titles would tell nothing apart."""
     about = set(words.keywords(topic))
-    if len(documents) == 1 or sum(each.is_short for each in documents) > len(documents) / 2:
+    documents = {point.sentence.document for point in points}
+    if len(documents) <= 1 or sum(each.is_short for each in documents) > len(documents) / 2:
         return True
     if len({each.title for each in documents}) <= len(documents) / 2:
         return True
@@ -186,54 +189,17 @@ def _by_aspect(points: list[Point], language: str) -> Groups:
     return {headings.say(name, language): own for name, own in groups.items()}
 
 
-def _by_subject(
-    documents: list[Document], points: list[Point], topic: str, language: str
-) -> Groups:
-    """A section for each source that has enough to say, and for each cluster of the others."""
+def _by_subject(points: list[Point], topic: str, language: str) -> Groups:
+    """A section for each source that has enough to say, or each subject that several share."""
     sizes = Counter(point.sentence.document for point in points)
-    names = {
-        document: _name([each.title for each in cluster], topic)
-        for cluster in _clusters(documents, sizes, topic)
-        for document in cluster
-    }
-    groups = _grouped(points, lambda point: names[point.sentence.document])
-    return _settled(groups, language, least=0.25) or _by_aspect(points, language)
-
-
-def _clusters(
-    documents: list[Document], sizes: Counter[Document], topic: str
-) -> list[list[Document]]:
-    """Join sources that are alike, as long as one of them is too small for a section."""
-    rarity = words.rarity(each.counts for each in documents)
-    gists = {each: each.gist(rarity) for each in documents}
-    likeness = {
-        frozenset((one, other)): words.cosine(gists[one], gists[other])
-        + 0.1 * bool(titles.shared([one.title, other.title], 1, topic))
-        for one, other in combinations(documents, 2)
-    }
-    clusters = [[each] for each in documents]
-
-    def closeness(pair: tuple[list[Document], list[Document]]) -> float:
-        if min(sum(sizes[each] for each in cluster) for cluster in pair) > 1:
-            return 0.0
-        mean = math.fsum(likeness[frozenset(two)] for two in product(*pair)) / len(
-            list(product(*pair))
-        )
-        return mean if _name([each.title for each in pair[0] + pair[1]], topic) else 0.0
-
-    while len(clusters) > 1:
-        kept, merged = max(combinations(clusters, 2), key=closeness)
-        if closeness((kept, merged)) < ALIKE:
+    names = {each: each.title for each in sizes if each.title.casefold() != topic.casefold()}
+    lone = [each for each in sizes if sizes[each] == 1]
+    while phrase := titles.shared([each.title for each in lone], 3 / max(3, len(lone)), topic):
+        sharing = [each for each in lone if phrase.casefold() in each.title.casefold()]
+        if len(sharing) < 3:
             break
-        clusters.remove(merged)
-        kept += merged
-    return clusters
-
-
-def _name(names: list[str], topic: str) -> str:
-    """A heading that is true of all these sources, or an empty one."""
-    if len(set(names)) == 1:
-        return names[0] if names[0].casefold() != topic.casefold() else ""
-    phrase = titles.shared(names, 1, topic) if len(names) > 2 else None
-    listing = titles.listed(names, width=1000)
-    return phrase or (listing if len(listing) <= titles.MAX_HEADING else "")
+        names |= dict.fromkeys(sharing, phrase)
+        lone = [each for each in lone if each not in sharing]
+    groups = _grouped(points, lambda point: names.get(point.sentence.document, ""))
+    brief = headings.say("In brief", language)
+    return _settled(groups, brief, least=0, smallest=2) or {brief: points}

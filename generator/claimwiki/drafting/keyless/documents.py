@@ -68,6 +68,8 @@ class Document:
     number: int = 0
     """Its place among the topic's bookmarks."""
     sentences: list[Sentence] = field(default_factory=list)
+    is_sample: bool = False
+    """Whether another page cites it, so that this one need not."""
     length: int = 0
     """How many sentences were read."""
 

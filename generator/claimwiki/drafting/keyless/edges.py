@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from claimwiki.base.text import shorten
+from claimwiki.drafting.keyless import titles
 from claimwiki.drafting.keyless.tree import Branch
 from claimwiki.library.models import Edge, Layout
 from claimwiki.record.models import Link
@@ -28,24 +28,23 @@ def links(layout: Layout, pages: Mapping[Branch, str]) -> dict[str, list[Link]]:
                         _link(edge, start, _REVERSED.get(edge.direction, edge.direction))
                     ] = None
     return {
-        page: sorted((link for link in own if link.page != page), key=lambda link: link.page)
+        page: sorted((link for link in own if link.page != page), key=Link.model_dump_json)
         for page, own in found.items()
     }
 
 
 def _link(edge: Edge, page: str, direction: str) -> Link:
-    relation = shorten(edge.label, MAX_RELATION)
+    relation = titles.fit(edge.label, MAX_RELATION)
     return Link.model_validate({"page": page, "relation": relation, "direction": direction})
 
 
-def _pages_of_nodes(layout: Layout, pages: Mapping[Branch, str]) -> defaultdict[str, list[str]]:
+def _pages_of_nodes(layout: Layout, pages: Mapping[Branch, str]) -> defaultdict[str, set[str]]:
     """A copy stands for its card, and a group with no page of its own for what lies in it."""
     own = {branch.node.id: page for branch, page in pages.items() if branch.node}
     own |= {each.card: page for b, page in pages.items() for each in b.bookmarks if each.card}
-    reached: defaultdict[str, list[str]] = defaultdict(list)
+    reached: defaultdict[str, set[str]] = defaultdict(set)
     for node in layout.nodes:
         if page := own.get(node.copy_of or node.id):
             for name in (node.id, *(group for group in node.groups if group not in own)):
-                if page not in reached[name]:
-                    reached[name].append(page)
+                reached[name].add(page)
     return reached

@@ -8,7 +8,8 @@ from claimwiki.record.models import Revision, Section
 
 _CHINESE = {
     "Key points": "要点",
-    "More": "其他",
+    "Other details": "其他细节",
+    "In brief": "简述",
     "History": "历史",
     "Prices": "价格",
     "Figures": "数据",

@@ -26,6 +26,8 @@ class Material:
     folders: dict[str, str] = field(default_factory=dict)
     unread: dict[str, Unread] = field(default_factory=dict)
     rejected: int = 0
+    samples: set[str] = field(default_factory=set)
+    """Sources that an overview borrows from its subpages, and need not cite."""
 
     def add(self, reading: Reading, folder: str = "") -> None:
         url = urls.identity(urls.publishable(reading.url))
@@ -54,9 +56,10 @@ def of_topic(
     for subpage in sorted(shown, key=lambda subpage: -len(subpage.bookmarks) * (len(shown) > room))[
         :room
     ]:
-        name = titles.last_part(subpage.title) if subpage.scope.part else subpage.title
+        name = titles.last_part(subpage.title) if subpage.scope.part else subpage.scope.folder[-1]
         for reading in _typical(name, (read(b.url) for b in subpage.bookmarks))[:each]:
-            material.add(reading, name)
+            material.add(reading, titles.fit(name))
+            material.samples.add(urls.identity(reading.url))
     # A subpage with nothing to read gets no page, so its failures are listed here.
     lost = (read(b.url) for each in subpages if each.page not in live for b in each.bookmarks)
     for reading in lost:
@@ -94,7 +97,7 @@ def reconciled(
     failures = {urls.identity(each.url): each for each in (base.unread if base else [])}
     gone = {notice.source: notice.detail for notice in notices if notice.code == "source_gone"}
     doubted = {notice.source for notice in notices}
-    result = Material(folders=found.folders, rejected=found.rejected)
+    result = Material(folders=found.folders, rejected=found.rejected, samples=found.samples)
     for url, failure in found.unread.items():
         known = failures.get(url)
         no_news = known and failure.status in (known.status, "failed", "not_fetched")

@@ -1,14 +1,43 @@
 """Titles that tell pages apart, and ids that stay with them."""
 
+import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import count
 
 from claimwiki.base.ids import short_id
 from claimwiki.base.text import language
 from claimwiki.drafting import pages
 from claimwiki.drafting.keyless import headings, titles, tree
-from claimwiki.drafting.keyless.known import Key, Known
+from claimwiki.drafting.keyless.known import Known
 from claimwiki.drafting.keyless.tree import Branch, Reader
+from claimwiki.drafting.keyless.words import word_set
+
+MAX_SLUG = 40
+
+_GENERIC = word_set("""
+    advanced api apis archive articles background basics blogs books commands concepts courses docs
+    documentation examples faq functions general guide guides history howto howtos ideas inbox
+    internals libraries library links manual misc miscellaneous modules new news notes old other
+    others papers posts projects reading reference references research resources reviews talks tips
+    todo tools tutorial tutorials videos
+    文档 教程 工具 其他 其它 资料 文章 参考 杂项 笔记 新闻 视频 示例
+""")
+_BROWSER_ROOT = re.compile(
+    r"(?:(?:other|mobile|permanent|imported|unfiled) )?(?:bookmarks|favou?rites)(?: \w+)?"
+    r"|toolbar|menu|(?:其他|移动设备)?(?:书签|收藏夹)(?:栏|工具栏|菜单)?|永久栏目",
+    re.IGNORECASE,
+)
+
+
+def _in_context(branch: Branch) -> str:
+    """`Tutorial` means nothing in a list of pages, so it becomes `Python: Tutorial`."""
+    folder = branch.key.folder
+    if folder and branch.name.casefold() in _GENERIC:
+        for name in map(tree.telling, branch.qualifiers[: len(folder) - (branch.key.card is None)]):
+            if name and not _BROWSER_ROOT.fullmatch(name):
+                return titles.joined(name, branch.name)
+    return branch.name
 
 
 class Names:
@@ -24,7 +53,11 @@ class Names:
 
     def add(self, branches: list[Branch]) -> None:
         whole = [branch for branch in branches if not branch.key.part]
-        self._tell_apart({branch: self._name(branch) for branch in whole})
+        self._tell_apart({branch: _in_context(branch) for branch in whole if branch.name})
+        used = {self.titles[branch] for branch in whole if branch.name}
+        for branch in (each for each in whole if not each.name):
+            self.titles[branch] = next(name for name in self._names(branch) if name not in used)
+            used.add(self.titles[branch])
         self._tell_apart(
             {
                 branch: titles.joined(self.titles[branch.parent], branch.name)
@@ -43,26 +76,23 @@ class Names:
             # A folder that was renamed or moved is known by what it holds.
             held = branch.key.collection, tree.urls_sha256(branch.bookmarks)
             found = page.page if page else orphans.pop(held, None)
-            self.pages[branch] = found or self._new_id(branch.key, self.titles[branch])
+            self.pages[branch] = found or self._new_id(branch)
             self._taken.add(self.pages[branch])
 
-    def _name(self, branch: Branch) -> str:
-        if branch.name:
-            return branch.name
+    def _names(self, branch: Branch) -> Iterator[str]:
+        """What a branch with no telling name could be called, best first."""
         if page := self._known.pages.get(branch.key):
-            return page.title
+            yield page.title
         depth = tree.shared_depth(branch.bookmarks)
-        if depth > len(branch.key.folder) and (
-            name := tree.telling(branch.bookmarks[0].folder[depth - 1])
-        ):
-            return name
-        sources = (
-            self._read(each.url).source for each in tree.identities(branch.bookmarks).values()
-        )
-        names = [titles.of_source(source) for source in sources if source]
-        if not names:
-            return headings.say("Bookmarks", language(" ".join(branch.qualifiers)))
-        return titles.shared(names, 0.6) or titles.listed(names)
+        if depth > len(branch.key.folder):
+            yield from filter(None, [tree.telling(branch.bookmarks[0].folder[depth - 1])])
+        readings = (self._read(each.url) for each in branch.bookmarks)
+        names = [titles.of_source(each.source) for each in readings if each.source]
+        yield from filter(None, [titles.shared(names, 0.6)])
+        tongue = language(" ".join(branch.qualifiers))
+        last = titles.listed(names) if names else headings.say("Bookmarks", tongue)
+        yield last
+        yield from (f"{last} ({number})" for number in count(2))
 
     def _tell_apart(self, names: dict[Branch, str]) -> None:
         alike: defaultdict[str, list[Branch]] = defaultdict(list)
@@ -81,11 +111,19 @@ class Names:
                 qualifier = next(filter(None, map(tree.telling, own)), None) or str(next(numbers))
                 self.titles[branch] = f"{name} ({qualifier})"
 
-    def _new_id(self, key: Key, title: str) -> str:
-        plain = pages.slug(title)
-        distinct = f"{plain}-{short_id('', *key)[:6]}"
+    def _new_id(self, branch: Branch) -> str:
+        words = self._words_of_id(branch)
+        plain = pages.slug(words)
+        short = plain if len(plain) <= MAX_SLUG else plain[:MAX_SLUG].rsplit("-", 1)[0]
+        distinct = f"{short}-{short_id('', *branch.key)[:6]}"
         if plain in self._taken or self._known.is_erased(distinct):
             return distinct
         # A redacted page must not come back under another id.
-        erased = self._known.is_erased(plain) and plain == "-".join(title.lower().split())
-        return plain if erased or pages.page_id(self._known.wiki, title) == plain else distinct
+        erased = self._known.is_erased(plain) and plain == "-".join(words.lower().split())
+        return plain if erased or pages.page_id(self._known.wiki, words) == plain else distinct
+
+    def _words_of_id(self, branch: Branch) -> str:
+        """A subpage is named after its overview. A range of titles would go out of date."""
+        if branch.parent and branch in branch.parent.subpages:
+            return f"{self.pages[branch.parent]} {branch.key.part or branch.name}"
+        return self.titles[branch].replace(": ", " ")

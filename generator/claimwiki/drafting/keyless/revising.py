@@ -121,7 +121,9 @@ class _Edit:
             spans, run[:] = list(run), []
             for span in spans:
                 run += [span] if span.claims[0] in self.kept else []
-                run += map(self.writer.span, successors.get(span.claims[0], []))
+                for point in successors.get(span.claims[0], []):
+                    new = self.writer.span(point)
+                    run.append(writing.led_by_title(new, point.sentence) if span.marks else new)
         return [point for points in successors.values() for point in points]
 
     def _successor(self, claim: Claim, document: Document) -> Point | None:
@@ -164,17 +166,18 @@ class _Edit:
         about = sentence.keywords | set(words.keywords(document.title))
         aspect = headings.aspect(sentence.text)
         fitting = [name for name in self.parts if set(words.keywords(name) or [""]) <= about]
-        fitting += (headings.say(name, language) for name in (aspect, "Key points"))
-        return next(
-            (name for name in fitting if name in self.parts), headings.say("More", language)
-        )
+        fitting += (headings.say(name, language) for name in ("In brief", aspect, "Key points"))
+        brief = headings.say("In brief", language)
+        return next((name for name in fitting if name in self.parts), brief)
 
     def _insert(self, point: Point, heading: str) -> None:
         runs = self.parts.setdefault(heading, [])
-        last = runs[-1][-1].text if runs and runs[-1] else None
-        span = self.writer.span(point)
-        if any(sentence.text == last for sentence in point.sentence.document.sentences):
+        span, sentence = self.writer.span(point), point.sentence
+        own = {self.writer.ids.get(each.text) for each in sentence.document.sentences}
+        if runs and runs[-1] and runs[-1][-1].claims[0] in own:
             runs[-1].append(span)
+        elif heading == headings.say("In brief", self.base.language):
+            runs.append([writing.led_by_title(span, sentence)])
         else:
             runs.append([span])
 

@@ -29,7 +29,9 @@ def usable(documents: Sequence[Document], topic: str) -> list[Sentence]:
     for document in documents:
         own = [sentence for sentence in document.sentences if sentence not in frame]
         _score(document, own, rarity, frozenset(words.keywords(topic)))
-        fit[document] = _best_available(document, own)
+        best = _best_available(document, own)
+        if not (document.is_sample and all(map(_is_dispensable, best))):
+            fit[document] = best
     doubtful = sorted(
         (
             max(own, key=attrgetter("score"))
@@ -38,7 +40,7 @@ def usable(documents: Sequence[Document], topic: str) -> list[Sentence]:
         ),
         key=lambda sentence: sentence.score + 0.5 * sentence.verdict.grade,
     )
-    spare = int(len(documents) * MAY_GO_UNCITED) - sum(not own for own in fit.values())
+    spare = int(len(fit) * MAY_GO_UNCITED) - sum(not own for own in fit.values())
     for sentence in doubtful[: max(0, spare)]:
         del fit[sentence.document]
     return [sentence for own in fit.values() for sentence in own]

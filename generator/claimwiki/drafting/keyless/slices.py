@@ -1,84 +1,85 @@
-"""Cutting a flat heap of bookmarks into subpages by subject. A bookmark stays where it was put."""
+"""Cutting a flat heap of bookmarks into subpages. A bookmark stays where it was put."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from claimwiki.base import urls
 from claimwiki.drafting.keyless import titles, words
 from claimwiki.record.models import MAX_CLAIMS
 
-FIRST_SIZE = 16
+FIRST_SIZE = 21
 """The most that a new slice gets, which leaves it room to grow."""
-SMALLEST = 5
-NAME_WIDTH = 50
+SMALLEST = 10
+RANGE = " – "
+END_WIDTH = 24
 
 
 @dataclass
 class Slice:
     name: str
+    """A subject, a site, or a range of titles in the order of the alphabet."""
     urls: list[str]
 
 
 def assign(titled: Mapping[str, str], slices: dict[int, Slice], topic: str) -> None:
     """Put each URL that is in no slice into one. `titled` holds every URL's title."""
     placed = {url for each in slices.values() for url in each.urls}
-    left = [url for url in sorted(titled) if url not in placed]
-    if slices and len(left) < 2 * SMALLEST:
-        left = [url for url in left if not _join_nearest(url, titled, slices)]
-    for new in _by_subject(left, titled, topic):
+    left = sorted(titled.keys() - placed, key=lambda url: (titled[url].casefold(), url))
+    if slices and len(left) < FIRST_SIZE:
+        left = [url for url in left if not _join(url, titled, slices, topic)]
+    for new in _divide(left, titled, topic):
         slices[max(slices, default=0) + 1] = new
 
 
-def _join_nearest(url: str, titled: Mapping[str, str], slices: dict[int, Slice]) -> bool:
-    def subject(member: str) -> frozenset[str]:
-        return frozenset(words.keywords(f"{titled.get(member, '')} {member}"))
-
-    def nearness(each: Slice) -> tuple[bool, float]:
-        named = set(words.keywords(each.name)) <= subject(url)
-        return named, max(words.dice(subject(url), subject(member)) for member in each.urls)
-
+def _join(url: str, titled: Mapping[str, str], slices: dict[int, Slice], topic: str) -> bool:
+    """Add a URL to the slice of its subject, or else to the range that is nearest to it."""
     roomy = [each for each in slices.values() if 0 < len(each.urls) < MAX_CLAIMS]
-    if roomy:
-        max(roomy, key=nearness).urls.append(url)
-    return bool(roomy)
+    subjects = {name.casefold() for name in _subjects(url, titled[url], topic).values()}
+    ranges = sorted((each for each in roomy if RANGE in each.name), key=lambda s: s.name.casefold())
+    before = [
+        each for each in ranges if each.name.split(RANGE)[0].casefold() <= titled[url].casefold()
+    ]
+    fitting = [each for each in roomy if each.name.casefold() in subjects] + before[-1:] + ranges
+    if not fitting:
+        return False
+    chosen = fitting[0]
+    chosen.urls.append(url)
+    if RANGE in chosen.name:
+        chosen.name = _range([titled[member] for member in chosen.urls if member in titled])
+    return True
 
 
-def _by_subject(left: list[str], titled: Mapping[str, str], topic: str) -> list[Slice]:
-    """A slice for each phrase that several titles share. The rest go by site and path."""
+def _subjects(url: str, title: str, topic: str) -> dict[tuple[str, ...], str]:
+    """What a page could be filed under: the phrases of its title, and its site."""
     about = set(words.keywords(topic))
-    holders: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
+    found = {key: name for key, name in titles.phrases(title).items() if not about.issuperset(key)}
+    site = urls.host(url).removeprefix("www.")
+    is_named = site[-1:].isalpha() and ":" not in site and not urls.looks_private(url)
+    return found | ({(site,): site} if is_named else {})
+
+
+def _divide(left: list[str], titled: Mapping[str, str], topic: str) -> Iterator[Slice]:
+    """A slice for each subject that is large enough to fill one. The rest go by the alphabet."""
+    holders: defaultdict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
     for url in left:
-        for phrase in titles.phrases(titled[url]):
-            if not about.issuperset(phrase):
-                holders[phrase].append(url)
-    made: list[Slice] = []
+        for key, name in _subjects(url, titled[url], topic).items():
+            holders[key][url] = name
     free = set(left)
-    for phrase in sorted(holders, key=lambda phrase: (-len(holders[phrase]), -len(phrase))):
-        members = [url for url in holders[phrase] if url in free]
-        if SMALLEST <= len(members) <= min(MAX_CLAIMS - 4, 0.8 * len(left)):
-            made.append(
-                Slice(titles.capitalised(titles.phrases(titled[members[0]])[phrase]), members)
-            )
+    for key in sorted(holders, key=lambda key: (-len(holders[key]), -len(key))):
+        members = [url for url in holders[key] if url in free]
+        others = len(free) - len(members)
+        if SMALLEST <= len(members) <= FIRST_SIZE and not 0 < others < SMALLEST / 2:
+            yield Slice(titles.capitalised(holders[key][members[0]]), members)
             free -= set(members)
     rest = [url for url in left if url in free]
-    sites = Counter(map(urls.host, rest))
-    by_site: defaultdict[str, list[str]] = defaultdict(list)
-    for url in rest:
-        own_slice = len(sites) > 1 and sites[urls.host(url)] >= SMALLEST
-        by_site[urls.host(url) if own_slice else ""].append(url)
-    for site, members in by_site.items():
-        made += _evenly(members, titled, topic, site.removeprefix("www."))
-    return made
-
-
-def _evenly(members: list[str], titled: Mapping[str, str], topic: str, site: str) -> list[Slice]:
-    number = math.ceil(len(members) / FIRST_SIZE)
-    made = []
+    number = math.ceil(len(rest) / FIRST_SIZE)
     for at in range(number):
-        part = members[at * len(members) // number : (at + 1) * len(members) // number]
-        names = [titled[url] for url in part]
-        subject = (titles.shared(names, 0.7, topic) or site) if number == 1 else None
-        made.append(Slice(subject or titles.listed(names, NAME_WIDTH), part))
-    return made
+        members = rest[at * len(rest) // number : (at + 1) * len(rest) // number]
+        yield Slice(_range([titled[url] for url in members]), members)
+
+
+def _range(names: list[str]) -> str:
+    ends = (end(names, key=str.casefold) for end in (min, max))
+    return RANGE.join(titles.fit(name.replace(RANGE, " "), END_WIDTH) for name in ends)

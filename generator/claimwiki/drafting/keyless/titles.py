@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import unquote, urlsplit
 
 from claimwiki.base import urls
-from claimwiki.base.text import has_cjk, language, one_line, shorten
+from claimwiki.base.text import has_cjk, language, shorten
 from claimwiki.capture.sources import Source
 from claimwiki.drafting.keyless.words import CHINESE_RUN, FUNCTION_WORDS, keywords, stem, word_set
 
 MAX_HEADING = 70
 MAX_NAME = 110
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 _NUMBERING = re.compile(
     r"^(?:(?:Chapter|Part|Appendix|Section) \w{1,4}[.:]|第\s?\w{1,3}\s?[章节]|附录 \w\."
@@ -26,14 +28,19 @@ _SAYS_NOTHING = word_set("""
 """)
 
 
-def fit(name: str) -> str:
-    """A card's or folder's name, short and plain enough for a title."""
-    return shorten("".join(c if c.isprintable() else " " for c in name), MAX_NAME)
+def fit(name: str, width: int = MAX_NAME) -> str:
+    """A name, short and plain enough for a title or a heading."""
+    short = shorten(_CONTROL.sub(" ", name), width)
+    return re.sub(r"(?<=\w{3}) \S{0,12}…$", "…", short) if len(name) > width else short
+
+
+def colon(title: str) -> str:
+    return "：" if has_cjk(title) else ": "
 
 
 def joined(title: str, part: str) -> str:
     """A subpage's title, from which `last_part` gives the part back."""
-    return title + ("：" if has_cjk(title) else ": ") + fit(re.sub(": |：", " ", part))
+    return title + colon(title) + fit(re.sub(": |：", " ", part))
 
 
 def last_part(title: str) -> str:
@@ -41,13 +48,14 @@ def last_part(title: str) -> str:
 
 
 def of_heading(heading: str) -> str:
-    return _NUMBERING.sub("", one_line(heading)).rstrip("¶#:： ")
+    return _NUMBERING.sub("", fit(heading, 300)).rstrip("¶#:： ")
 
 
 def of_source(source: Source, text: str = "") -> str:
     """The title less the site's name and any numbering; else the first heading, or the file."""
     first = re.match(r"# (.+)", text)
-    title = of_heading(source.title or (first[1] if first else ""))
+    given = "" if source.title.casefold() in ("no title", "untitled") else source.title
+    title = of_heading(given or (first[1] if first else ""))
     pieces = [piece for piece in _SEPARATOR.split(title) if piece.strip()]
     if not pieces:
         return of_url(source.url)
@@ -58,7 +66,7 @@ def of_source(source: Source, text: str = "") -> str:
 
 def of_url(url: str) -> str:
     name = unquote(urlsplit(url).path).rstrip("/").rpartition("/")[2] if urls.is_web(url) else ""
-    return one_line(re.sub(r"\.\w{2,5}$|[-_+]", " ", name)) or urls.host(url)
+    return fit(re.sub(r"\.\w{2,5}$|[-_+]", " ", name)) or urls.host(url)
 
 
 def phrases(title: str) -> dict[tuple[str, ...], str]:

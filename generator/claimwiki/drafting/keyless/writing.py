@@ -7,11 +7,19 @@ from claimwiki.base.text import language, one_line
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import archive
 from claimwiki.capture.sources import Source
-from claimwiki.drafting.keyless import arranging, choosing, documents, headings, scoring
+from claimwiki.drafting.keyless import (
+    arranging,
+    choosing,
+    documents,
+    headings,
+    scoring,
+    titles,
+    words,
+)
 from claimwiki.drafting.keyless.comparing import Dispute, Point
 from claimwiki.drafting.keyless.documents import Document, Sentence
 from claimwiki.drafting.keyless.material import Material
-from claimwiki.record.models import Block, ItemList, Paragraph, Section, Span
+from claimwiki.record.models import Block, ItemList, Mark, Paragraph, Section, Span
 from claimwiki.research import claims, conflicts, reviews
 from claimwiki.research.claims import NewClaim, Quote
 
@@ -19,6 +27,7 @@ BY = "keyless drafter"
 SENTENCES_PER_PAGE = 2400
 SENTENCES_PER_SOURCE = 120
 """The least that is read of each source, however many share the page."""
+MAX_LABEL = 50
 
 Runs = list[list[Span]]
 
@@ -42,6 +51,7 @@ class Writer:
             if text := archive.read_text(self.wiki, source.text_sha256 or ""):
                 document = documents.read(source, text, self.title, limit)
                 document.folder, document.number = material.folders[url], len(found)
+                document.is_sample = url in material.samples
                 document.sentences = [s for s in document.sentences if self.allows(s.text)]
                 found.append(document)
         return found
@@ -57,12 +67,16 @@ class Writer:
         choice = choosing.choose(self.usable(read))
         tongue = language(" ".join(point.sentence.text for point in choice.points))
         sections = [
-            section(part.heading, [list(map(self.span, run)) for run in part.runs])
+            section(part.heading, [self._run(run, part.labelled) for run in part.runs])
             for part in arranging.arrange(choice, read, self.title, tongue)
         ]
         for dispute in choice.disputes:
             self.record(dispute, tongue)
         return sections
+
+    def _run(self, points: list[Point], labelled: bool) -> list[Span]:
+        spans = list(map(self.span, points))
+        return [led_by_title(spans[0], points[0].sentence), *spans[1:]] if labelled else spans
 
     def span(self, point: Point) -> Span:
         text = one_line(point.sentence.text)
@@ -71,14 +85,26 @@ class Writer:
             self.ids[text] = claims.add(self.wiki, NewClaim(text=text, evidence=quotes), by=BY).id
         return Span(text=text, claims=[self.ids[text]])
 
-    def quote(self, source: Source, words: str, start: int) -> Quote:
+    def quote(self, source: Source, sentence: str, start: int) -> Quote:
         reviews.accept_by_rule(self.wiki, source.id, BY)
-        return Quote(source=source.id, quote=words, start=start)
+        return Quote(source=source.id, quote=sentence, start=start)
 
     def record(self, dispute: Dispute, tongue: str) -> None:
         sides = [self.span(side).claims[0] for side in dispute.sides]
         note = headings.dispute_note(dispute.figures, tongue)
         conflicts.add(self.wiki, sides, note, found_by="rule")
+
+
+def led_by_title(span: Span, sentence: Sentence) -> Span:
+    """The sentence after its source's title, unless it names that itself. Its claim stays exact."""
+    title = sentence.document.title
+    if (
+        len(title) > MAX_LABEL
+        or words.overlap(frozenset(words.keywords(title)), sentence.keywords) > 0.5
+    ):
+        return span
+    mark = Mark(style="strong", start=0, end=len(title))
+    return Span(text=title + titles.colon(title) + span.text, claims=span.claims, marks=[mark])
 
 
 def section(heading: str, runs: Runs) -> Section:
