@@ -163,6 +163,13 @@ def test_the_extensions_other_exports_are_read(cli, tmp_path, document):
     assert [(i["url"], i["folder"]) for i in cli("bookmarks")["items"]] == [(TEA, ["F"])]
 
 
+def test_other_files_beside_the_cards_are_neither_read_nor_kept(cli, canvas, tmp_path):
+    root = canvas.write(tmp_path)
+    save(root / "page.json", '{"sections": [')
+    assert cli("import", root)["warnings"] == []
+    assert {file["name"] for file in cli("collection", "show")["files"]} == canvas.files().keys()
+
+
 def test_a_symbolic_link_in_the_folder_is_not_followed(cli, canvas, tmp_path):
     other = Canvas("other")
     other.card("Secret", [MILK], label="Z-9")

@@ -128,6 +128,14 @@ def test_a_partial_canvas_keeps_other_cards_but_a_card_is_whole(cli, tmp_path):
     assert [node["title"] for node in cli("collection", "show")["nodes"]] == ["Pots"]
 
 
+def test_a_card_whose_file_is_absent_from_the_export_is_kept(cli, tmp_path):
+    canvas = garden()
+    cli("import", canvas.write(tmp_path))
+    canvas.sections.popitem()
+    assert cli("import", canvas.write(tmp_path))["missing"] == 2
+    assert urls(cli, "--card", "Pots") == [POTS, MILK]
+
+
 def test_a_single_card_keeps_its_place_on_the_canvas(cli, tmp_path):
     canvas = garden()
     canvas.group("Shed", "temp-section-A-2")

@@ -169,6 +169,14 @@ def test_only_complete_references_are_decoded_in_a_url(written):
     assert rows(read(html(anchor(written))))[0][1] == POTS
 
 
+@pytest.mark.parametrize(
+    ("other", "tags"), [("hot leaf", ["to", "buy"]), ("hot,leaf", ["to buy"]), ("hot", ["to buy"])]
+)
+def test_spaces_separate_tags_only_where_the_whole_file_suggests_it(other, tags):
+    reading = read(html(anchor(TEA, "", 'TAGS="to buy"'), anchor(MILK, "", f'TAGS="{other}"')))
+    assert (rows(reading)[0][3], len(reading.warnings)) == (tags, len(tags) - 1)
+
+
 def test_safaris_export_has_no_outer_list():
     text = "<H1>Bookmarks</H1>\n" + heading("A", anchor(TEA)) + heading("B") + anchor(MILK)
     reading = read(f"<!DOCTYPE NETSCAPE-Bookmark-file-1><HTML>{text}</HTML>")

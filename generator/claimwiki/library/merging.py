@@ -82,9 +82,8 @@ def compare(old: Contents, new: Contents) -> Changes:
     cards = [
         card for card in {**old.trees, **new.trees} if old.trees.get(card) != new.trees.get(card)
     ]
-    layout_changed = (old.nodes, old.edges) != (new.nodes, new.edges)
-    if not old.trees:
-        return Changes(added=new.count_bookmarks(), layout_changed=layout_changed)
+    if old == Contents():
+        return Changes(added=new.count_bookmarks())
     before, after = (
         [b for card in cards if card in state.trees for b in _placed(card, state.trees[card])]
         for state in (old, new)
@@ -100,7 +99,7 @@ def compare(old: Contents, new: Contents) -> Changes:
         added=len(found.new),
         changed=len(changed),
         removed=len(found.old),
-        layout_changed=layout_changed,
+        layout_changed=(old.nodes, old.edges) != (new.nodes, new.edges),
         changes=[
             Change(change=kind, url=b.entry.url, title=shorten(b.entry.title, 200))
             for kind, bookmarks in kinds.items()

@@ -1,5 +1,6 @@
 """A Bookmark Canvas package: a `.canvas` layout and one section file for each card."""
 
+import re
 from collections.abc import Collection, Mapping
 from unicodedata import normalize
 
@@ -12,6 +13,8 @@ from claimwiki.library.models import Node
 FORMAT = canvas_section.FORMAT
 PERMANENT_FOLDERS = ("Permanent", "永久栏目", "Permanent Sections", "永久书签")
 SECTION_FOLDERS = (*PERMANENT_FOLDERS, "Temporary", "临时栏目", "Temporary Sections")
+
+_SECTION_SIGN = re.compile(rb'"(?:sectionType|sectionMeta|bookmark-canvas-section)"')
 
 
 def read(files: Mapping[str, bytes], reading: Reading) -> bool:
@@ -98,7 +101,7 @@ def _shown_files(layout: fields.Fields, names: set[str]) -> dict[str, str]:
 
 def _section(data: bytes, reading: Reading, *, expected: bool) -> fields.Fields | None:
     """A broken card refuses the whole import. Other JSON that lies nearby is passed over."""
-    if not expected and b"section" not in data.replace(b"\0", b""):
+    if not expected and not _SECTION_SIGN.search(data.replace(b"\0", b"")):
         return None
     document = decoding.load_json(decoding.decode(data, reading), reading.name)
     if isinstance(document, dict) and canvas_section.is_section(document):

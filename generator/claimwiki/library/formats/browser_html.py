@@ -24,6 +24,7 @@ _STRUCTURE = re.compile(r"<(/?(?:dl|dd|dt|p|hr|body|html)|!--)(?:[\s/][^<>]*+)?>
 _LIST_END = re.compile(r"</dl>", re.I)
 _BROWSER_LIST_END = re.compile(r"</dl>\s*+<p>", re.I)
 _LINK = re.compile(r"<a\s" + markup.TAG_REST, re.I)
+_TAGS = re.compile(r'\stags="([^"]++)"', re.I)
 _LINKDING_NOTES = re.compile(r"\[/?linkding-notes\]")
 _KNOWN = frozenset({"href", "add_date", "tags", "description", "icon"})
 
@@ -43,13 +44,14 @@ def matches(text: str) -> bool:
 def read(text: str, reading: Reading) -> None:
     reading.begin()
     paragraphs = _BROWSER_LIST_END.search(text) is not None
+    separator = _tag_separator(text, reading)
     open_folders = [TOP]
     tail = text
     for item in _items(text, reading):
         tail = item.tail
         described, lists = _split_tail(tail, item.is_folder, paragraphs=paragraphs)
         note = fields.joined(_note(described, reading), item.attributes.get("description", ""))
-        tags = fields.tag_names(item.attributes.get("tags"))
+        tags = fields.tag_names(item.attributes.get("tags"), separator)
         if item.is_folder:
             folder = reading.folder(open_folders[-1], item.title, tags, note)
             if lists[:1] == ["dl"]:
@@ -62,6 +64,16 @@ def read(text: str, reading: Reading) -> None:
         del open_folders[max(1, len(open_folders) - lists.count("/dl")) :]
     if not _LIST_END.search(tail) and "</html>" not in tail.lower() and "<dl" in text.lower():
         reading.warn_cut_short()
+
+
+def _tag_separator(text: str, reading: Reading) -> str | None:
+    """A comma, unless the file never uses one and most of its tag lists have spaces."""
+    lists = set(_TAGS.findall(text))
+    spaced = sum(" " in tags.strip() for tags in lists)
+    if spaced < 2 or 2 * spaced <= len(lists) or any("," in tags for tags in lists):
+        return ","
+    reading.warn("", "no TAGS attribute has a comma, so spaces were taken to separate tags.")
+    return None
 
 
 def _items(text: str, reading: Reading) -> Iterator[_Item]:

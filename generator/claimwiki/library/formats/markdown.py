@@ -14,6 +14,7 @@ from claimwiki.library.formats import bare_urls, fields
 from claimwiki.library.formats.reading import Reading
 
 if TYPE_CHECKING:
+    from markdown_it.rules_core import StateCore
     from markdown_it.token import Token
 
 FORMAT = "markdown"
@@ -87,7 +88,13 @@ def _parse(text: str) -> list[Token]:
         def normalizeLinkText(self, link: str) -> str:
             return link
 
-    return Parser("commonmark", {"maxNesting": limits.DEPTH}).enable("table").parse(text)
+    def limit_brackets(state: StateCore) -> None:
+        # Each open `[` is scanned once for every level allowed, and real links nest two deep.
+        state.md.options["maxNesting"] = 6
+
+    parser = Parser("commonmark", {"maxNesting": limits.DEPTH}).enable("table")
+    parser.core.ruler.after("block", "limit_brackets", limit_brackets)
+    return parser.parse(text)
 
 
 def _links(tokens: list[Token]) -> Iterator[_Link]:
