@@ -15,7 +15,7 @@ def page(body, head="<title>Tides</title>"):
     html = f"""<!doctype html><html><head>{head}</head><body>
     <nav><a href="/">Home</a> <a href="/shop">Our shop</a></nav>
     <main><article>{FILLER}{body}{FILLER.replace("harbour", "dock")}</article></main>
-    <footer><p>Copyright of the Harbour Board, which also runs the car park by the quay.</p></footer>
+    <footer><p>Copyright of the Harbour Board, which runs the car park by the quay.</p></footer>
     </body></html>"""
     return extract(Document(html.encode(), "text/html"))
 
@@ -43,6 +43,7 @@ def middle(body):
             "<ol start=3><li>Rise<ul><li>slowly</li></ul></li><li><p>Fall</p></li></ol>",
             "3. Rise\n  - slowly\n4. Fall",
         ),
+        ("<dl><dt>Port<dd><a href=n>Ness</a><dt>Range<dd>4 m</dl>", "Port\n\nNess\n\nRange\n\n4 m"),
         ("<dl><dt>ebb</dt><dd>The falling tide.</dd></dl>", "ebb\n\nThe falling tide."),
         ("<pre>if <b>x</b>:\n    go()\n\n```\n</pre>", "```\nif x:\n    go()\n\n ```\n```"),
         (
@@ -140,7 +141,7 @@ def test_other_encodings(encoding, label, words):
 def test_markdown_becomes_plain():
     source = (
         "---\ntitle: Ebb\n---\n# Low *water*\n\nSee [the\ntable](t.md) and `a*b`.\n\n"
-        "* one\n* two\n\n| a | b |\n| - | - |\n| 1 | 2 |\n\n~~~py\nx = 1\n~~~\n<script>go()</script>"
+        "* one\n* two\n\n| a | b |\n| - | - |\n| 1 | 2 |\n\n~~~py\nx = 1\n~~~\n<script>f</script>"
     )
     read = extract(Document(source.encode(), "text/markdown"))
     assert read.title == "Ebb"
@@ -206,14 +207,12 @@ def test_deep_nesting_loses_nothing():
     assert middle("<div>" * 1500 + "<p>Far down.</p>" + "</div>" * 1500) == "Far down."
 
 
-TAGS = (
-    ["p", "div", "table", "tr", "td", "th", "ol", "li", "pre", "h1", "a", "sup", "q", "br", "math", "head", "body", "html", "select", "button", "dl", "dt"]
-)
+TAGS = "p div table tr td th ol li pre h1 a sup q br math head body html select button dl dt"
 
 
 @given(
     st.lists(
-        st.sampled_from([f"<{end}{tag}>" for tag in TAGS for end in ("", "/")])
+        st.sampled_from([f"<{end}{tag}>" for tag in TAGS.split() for end in ("", "/")])
         | st.text(max_size=8),
         max_size=30,
     )

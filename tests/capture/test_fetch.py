@@ -48,6 +48,7 @@ def test_a_capture_records_how_it_came(wiki, web):
         (Reply(b"", 204), "empty", "no text"),
         (moved("/users/login?next=/docs/tides"), "blocked", "login"),
         (moved("/"), "gone", "front page"),
+        (moved("/none", **{"Set-Cookie": "mar\xe9e=haute"}), "gone", "404"),
         (moved("file:///nothing"), "failed", "not a web URL"),
     ],
 )
@@ -118,6 +119,19 @@ def test_credentials_go_to_their_own_origin_and_nowhere_else(wiki, cli, web):
     stored = b"".join(path.read_bytes() for path in wiki.private.rglob("*") if path.is_file())
     assert "1 ok" in shown and "hunter2" not in shown
     assert b"hunter2" not in stored and token.encode() not in stored
+
+
+@pytest.mark.parametrize("login", ["tester:hunter 2", "tester:hunter/2", "a@b.example:hunter2"])
+def test_credentials_that_are_not_escaped_are_not_kept_either(wiki, web, login):
+    [source] = fetched(wiki, web.url("/a").replace("//", f"//{login}@"))
+    assert source.url == web.url("/a")
+
+
+@pytest.mark.parametrize("path", ["/a?next=http://me@b.example/", "/a?\udcff", "/a?q=潮 汐"])
+def test_odd_urls_give_a_result(wiki, web, path):
+    web["/a"] = TIDES
+    assert fetched(wiki, web.url(path)) == fetched(wiki, web.url(path))
+    assert len(asked(web)) <= 1
 
 
 def test_refresh_is_conditional_and_gives_this_attempt(wiki, web):

@@ -51,9 +51,9 @@ def test_allow_private_lets_them_through(wiki, web):
 
 
 def test_which_addresses_are_public():
-    private = """10.1.2.3 172.16.0.1 192.168.1.1 169.254.0.1 100.64.0.1 0.0.0.0 224.0.0.1 192.0.0.192
-        255.255.255.255 :: ::1 fe80::1 fc00::1 fec0::1 ff02::1 ::10.0.0.1 ::ffff:10.0.0.1
-        64:ff9b::10.0.0.1 2002:0a00:0001::"""
+    private = """10.1.2.3 172.16.0.1 192.168.1.1 169.254.0.1 100.64.0.1 0.0.0.0 224.0.0.1
+        192.0.0.200 255.255.255.255 :: ::1 fe80::1 fc00::1 fec0::1 ff02::1 ::10.0.0.1
+        ::ffff:10.0.0.1 64:ff9b::10.0.0.1 2002:0a00:0001::"""
     public = [PUBLIC, f"::ffff:{PUBLIC}", f"64:ff9b::{PUBLIC}", "2606:2800:21f::1"]
     assert [each for each in private.split() + public if is_public(ip_address(each))] == public
 

@@ -75,7 +75,7 @@ def test_render_reads_what_scripts_bring_and_keeps_the_guard(wiki, web):
             new WebSocket("{secret.replace("http", "ws")}");
             new Worker(URL.createObjectURL(new Blob(['fetch("{secret}")'])));
             navigator.sendBeacon("{secret}");
-            document.body.append(Object.assign(document.createElement("iframe"), {{src: "{secret}"}}));
+            document.body.insertAdjacentHTML("beforeend", '<iframe src="{secret}">');
             fetch("/moved", {{method: "POST", body: "tides"}}).then(reply => reply.text())
                 .then(text => root.innerHTML = "<p>" + text + "</p>");
         """)

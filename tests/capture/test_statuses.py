@@ -77,6 +77,7 @@ REAL = [
     ("Hours", f"<p>We close at five on Sundays.</p><aside>{FORM}</aside>"),
     ("Hours", f"<p>We close at five.</p><noscript>Please enable JavaScript.</noscript>{SCRIPT}"),
     ("Hours", "<p>We close at five.</p><p>We use cookies to improve this site.</p>"),
+    ("Hours", f"<ul><li>Monday 9 to 5<li>Sunday closed</ul>{BANNER}<aside>{FORM}</aside>"),
     ("营业时间", "<p>周日五点关门。</p>"),
     ("Hours", "<h1>Hours</h1><ul><li>Monday 9 to 5<li>Sunday closed</ul>" + SCRIPT),
     ("What is a 404 error?", "<p>A server says “page not found” when a link is broken.</p>"),

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 
+import httpx
+
 from claimwiki.base.urls import is_web
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import archive, sources
@@ -53,6 +55,8 @@ class Capturer:
             reply, attempt = await ask(self._web, self._reading, url, known if held else None)
         except Unreadable as failure:
             return await self._finish(url, Attempt.failed(failure))
+        except (ValueError, httpx.InvalidURL):  # A header or an address that a library chokes on.
+            return await self._finish(url, Attempt(Extracted("failed", "unexpected reply")))
         if attempt is None:
             assert known is not None
             return known

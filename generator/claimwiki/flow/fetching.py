@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import get_args
 
 from claimwiki.base.results import Model, Progress, no_progress
-from claimwiki.base.urls import identity
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture.fetcher import Ways, fetch_each
 from claimwiki.capture.settings import FetchSettings
-from claimwiki.capture.sources import Source, Status
+from claimwiki.capture.sources import Source, Status, url_key
 from claimwiki.library.models import Selection
 
 
@@ -71,10 +70,10 @@ def fetch(
     found: dict[str, Fetched] = {}
 
     def keep(source: Source, asked: bool) -> None:
-        found[identity(source.url)] = Fetched.of(source, reused=not asked)
+        found[url_key(source.url)] = Fetched.of(source, reused=not asked)
 
     fetch_each(wiki, wanted, settings, ways, keep, progress=progress)
-    items = [found[key] for key in dict.fromkeys(map(identity, wanted))]
+    items = [found[key] for key in dict.fromkeys(map(url_key, wanted))]
     counts = Counter(item.status for item in items)
     return FetchResult(
         total=len(items),

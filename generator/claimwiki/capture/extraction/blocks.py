@@ -25,7 +25,7 @@ _FRAME_NAME = re.compile(
     r"|breadcrumbs?|(?:cookie|consent)[-_]?(?:bar|banner|notice|consent))(?: |$)"
 )
 _EXTRA_NAME = re.compile(
-    r"(?<![a-z])(?:ads?|toc|tags?|meta|nav|share|bio|cta|rating|author|credits?|social)(?![a-z])"
+    r"(?<![a-z])(?:ads?|toc|tags?|meta|nav|share|bio|cta|rating|authors?|credits?|social)(?![a-z])"
     r"|nav(?:bar|igation)|menu|footer|sidebar|breadcrumb|sharing|cookie|consent|related"
     r"|newsletter|subscri|promo|sponsor|advert|banner|popup|modal|widget|pagination|pager|toolbar"
     r"|comment(?!ary)|byline|teaser|recommend|caption|gallery|carousel|slideshow|tagline|signup"

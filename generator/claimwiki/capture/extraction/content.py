@@ -113,11 +113,17 @@ class _Article:
         if at in self.body:
             if _is_links(piece):
                 is_sentence = piece.linked < len(piece.text) and piece.text[-1] in ".。"
-                return at in self._between and (is_sentence or piece in self.found)
+                return at in self._between and (
+                    is_sentence if piece.area.tag == "p" else piece in self.found
+                )
             is_text = piece.area.tag in _TEXT_TAGS or _SENTENCE.search(piece.text[-2:]) is not None
             return piece in self.found or is_text or (at in self._between and " " in piece.text)
-        if at in self.lead and piece.area.tag == "p" and not _is_links(piece):
-            return True
+        if at in self.lead and not _is_links(piece):
+            return (
+                piece.area.tag == "p"
+                or (_is_long(piece) and piece.text[-1] in ".。")
+                or piece in self.found
+            )
         # An article that advertising splits in two goes on in the same style.
         goes_on = _is_long(piece) and _style(piece) == self._style and piece.area.tag == "p"
         return goes_on or (piece in self.found and at in self._between and not _is_links(piece))
@@ -171,7 +177,7 @@ def _links_within(kept: set[Piece], pieces: list[Piece], article: _Article) -> I
             announced = piece.text[-1] in ":："
         elif article.use(piece) is not Use.TEXT or piece.is_heading:
             announced = False
-        elif (piece.area.tag in ("li", "dt") and piece.area.parent in lists) or (
+        elif (piece.area.tag in ("li", "dt", "dd") and piece.area.parent in lists) or (
             announced := announced and piece.block.kind == "item"
         ):
             yield piece

@@ -14,6 +14,7 @@ from claimwiki.capture.extraction.wall_phrases import (
     CONSENT,
     EXPLAINING,
     LOGIN,
+    NEEDS_SCRIPT,
     NOT_FOUND,
     OUTAGE,
     WALLS,
@@ -48,17 +49,28 @@ def judged(
         own = _words(page.title, page.text)
         wall = next((wall for wall in WALLS if _stands(wall, own, wall in signs)), None)
         if wall is None and not any(map(_says_something, own.sentences)):
-            # With no content to speak of, the message may be in a dialog or a form.
-            whole = _words(page.title, f"{page.text}\n{around[:LONGEST_WALL]}")
-            bare = len(page.text.encode()) < 2 * SENTENCE
-            found = (w for w in WALLS if bare and (w in signs or _stands(w, whole, hinted=False)))
-            wall = next(found, None)
+            wall = _behind_labels(page, own, around, signs)
         if wall:
             return Extracted(wall.status, wall.reason, page.title, transient=wall is OUTAGE)
     if not any(character.isalnum() for character in page.text):
         return Extracted("empty", "no text on the page", page.title)
     is_teaser = _asks_to_pay(page.text[-400:]) or _asks_to_pay(after[:400])
     return replace(page, truncated=True) if is_teaser else page
+
+
+def _behind_labels(
+    page: Extracted, own: _Words, around: str, signs: frozenset[Wall]
+) -> Wall | None:
+    """The wall on a page with no sentence of its own: its words may be in a dialog or a form."""
+    labels = " ".join(own.sentences)
+    if len(page.text.encode()) > 5 * SENTENCE:
+        return None
+    for wall in WALLS:
+        if wall in signs and (not labels or wall is NEEDS_SCRIPT or wall.topic.search(labels)):
+            return wall
+    whole = _words(page.title, f"{page.text}\n{around[:LONGEST_WALL]}")
+    stated = (w for w in WALLS if not labels and any(map(w.statement.match, whole.sentences)))
+    return next(stated, None)
 
 
 def _words(title: str, text: str) -> _Words:

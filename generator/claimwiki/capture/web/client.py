@@ -17,7 +17,7 @@ from claimwiki.base.files import MEGABYTE
 from claimwiki.capture.failure import Unreadable
 from claimwiki.capture.services.privacy import withheld_because
 from claimwiki.capture.settings import FetchSettings
-from claimwiki.capture.sources import Redirect
+from claimwiki.capture.sources import Redirect, stored_url
 from claimwiki.capture.web.guard import Guard, Resolver, is_loopback, literal_address
 from claimwiki.capture.web.manners import Host
 from claimwiki.capture.web.replies import PASSING, Reply, read_body
@@ -118,14 +118,15 @@ class Web:
             if reply.location is None:
                 reply.redirects = redirects
                 return reply
-            cookies.extract_cookies(httpx.Response(200, headers=reply.headers, request=request))
+            given = [("set-cookie", c) for c in reply.headers.get_list("set-cookie") if c.isascii()]
+            cookies.extract_cookies(httpx.Response(200, headers=given, request=request))
             url = follow(url, reply.location)
             redirects.append(redirect(reply, url))
         raise Unreadable("failed", "too many redirects")
 
     async def may_share(self, url: str) -> bool:
         """Whether an outside service may be told this URL."""
-        if withheld_because(url) or url != urls.without_credentials(url):
+        if withheld_because(url) or url.strip() != stored_url(url):
             return False
         try:
             name = parse(url).raw_host.decode()
@@ -199,7 +200,7 @@ class Web:
                     if passing and (limited or asked):
                         host.pause(max(asked or 0, 0 if last else wait))
                     if last or not passing:
-                        host.note(turned_away=limited)
+                        host.note(turned_away=limited or bool(asked and reply.status in PASSING))
                         break
             await asyncio.sleep(wait)
         return reply

@@ -8,6 +8,8 @@ from contextlib import asynccontextmanager
 from claimwiki.capture.failure import Unreadable
 
 MAX_STRIKES = 10
+MAX_PAUSED = 150
+"""Seconds that a host may keep us waiting without giving a page in between."""
 
 
 class Host:
@@ -20,6 +22,7 @@ class Host:
         self._queue = asyncio.Lock()
         self._last_start = self._paused_until = float("-inf")
         self._strikes = 0
+        self._paused_for = 0.0
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
@@ -38,14 +41,18 @@ class Host:
                 self._connections.release()
 
     def pause(self, seconds: float) -> None:
-        self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+        now = time.monotonic()
+        longer = max(0, now + seconds - max(now, self._paused_until))
+        self._paused_for += longer
+        self._paused_until = max(self._paused_until, now + seconds)
 
     def note(self, *, turned_away: bool) -> None:
         """Count the URLs in a row that timed out or were rate-limited."""
         self._strikes = self._strikes + 1 if turned_away else 0
+        self._paused_for = self._paused_for if turned_away else 0
 
     def _is_welcome(self) -> bool:
-        return self._strikes < MAX_STRIKES
+        return self._strikes < MAX_STRIKES and self._paused_for <= MAX_PAUSED
 
     def _next_start(self) -> float:
         return max(self._last_start + self.delay, self._paused_until)
