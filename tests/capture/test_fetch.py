@@ -35,6 +35,7 @@ def test_a_capture_records_how_it_came(wiki, web):
     ("reply", "status", "word"),
     [
         (Reply(TIDES, 404), "gone", "404"),
+        (Reply(b"\x1f\x8b damaged", 404), "gone", "404"),
         (Reply(TIDES, 410), "gone", "410"),
         (Reply(TIDES, 401), "blocked", "login"),
         (Reply(TIDES, 403), "blocked", "denied"),
@@ -74,6 +75,7 @@ def test_what_is_no_web_url_is_skipped(wiki, url):
         ("deflate", zlib.compress),
         ("deflate", lambda data: zlib.compress(data, wbits=-15)),
         ("gzip", lambda data: data),
+        ("deflate", lambda data: data),
         ("identity", gzip.compress),
         ("gzip", lambda data: gzip.compress(data[:50]) + gzip.compress(data[50:])),
     ],

@@ -58,6 +58,13 @@ def test_each_page_has_its_start_even_inside_a_paragraph():
     assert [read.text[at : at + 6] for at in read.page_starts] == ["# Tide", "back a", "The ra"]
 
 
+def test_a_paragraph_with_a_wider_leading_stays_whole():
+    close = ["The water at the quay rises for six hours and falls for"] * 4 + ["as long."]
+    wide = ["The keeper of the gauge writes each reading down in", "Ink, and the board signs it."]
+    page = column(*close) + [(text, 72, 600 - 19 * row, 11) for row, text in enumerate(wide)]
+    assert extract(Document(pdf(page))).text.split("\n\n") == [" ".join(close), " ".join(wide)]
+
+
 def test_a_blank_page_keeps_its_number():
     read = extract(Document(pdf(column("Page 1 says ebb."), [], column("Page 3 says ebb."))))
     assert read.text == "Page 1 says ebb.\n\nPage 3 says ebb."

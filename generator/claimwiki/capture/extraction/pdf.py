@@ -14,7 +14,9 @@ from claimwiki.capture.extraction.pdf_lines import Line, read_lines
 from claimwiki.capture.extraction.pdf_paragraphs import Typesetting, without_margins
 
 MAX_PAGES = 2000
-_FILE_NAME = re.compile(r"^untitled|^microsoft \w+ - |\.(?:docx?|pdf|dvi|tex|indd|odt)$", re.I)
+_FILE_NAME = re.compile(
+    r"^untitled|^about:|://|^microsoft \w+ - |\.(?:docx?|pdf|dvi|tex|indd|odt)$", re.I
+)
 
 
 def read_pdf(data: bytes) -> Extracted:

@@ -11,10 +11,14 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from claimwiki.capture.extraction.layout import UNSPACED
+
 _LINE = re.compile("[^\r\n\x02\ufffe]*[\x02\ufffe]|[^\r\n]+")
 """PDFium joins a hyphenated line to the next, and leaves one of two marks for the hyphen."""
 _LOOKALIKES = re.compile("[\ufb00-\ufb06\u2e80-\u2fdf]")
 """Ligatures, and the radicals that some fonts give for Chinese characters."""
+_SPACED_OUT = re.compile(f"[{UNSPACED}](?: [{UNSPACED}]){{3,}}")
+"""PDFium takes the gaps of a justified Chinese line for spaces."""
 _FIXED_FONT = re.compile(
     rb"mono|courier|consol|menlo|cmtt|sftt|typewriter|NimbusMon", re.IGNORECASE
 )
@@ -91,6 +95,7 @@ def _gaps(textpage: Any, text: str, first: int, size: float) -> dict[int, float]
 
 def _letters(text: str) -> str:
     text = _LOOKALIKES.sub(lambda odd: unicodedata.normalize("NFKC", odd[0]), text)
+    text = _SPACED_OUT.sub(lambda run: run[0].replace(" ", ""), text)
     return text.replace("\x02", "-").replace("\ufffe", "-")
 
 

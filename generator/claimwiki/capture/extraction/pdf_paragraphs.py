@@ -141,9 +141,15 @@ class Typesetting:
             return False
         if self._is_heading(first):
             return not turned and step < 1.6 and not line.text[0].isdigit()
-        if not turned and step > self._leading + 0.25:
-            return False
-        return self._wraps(at, turned)
+        return (turned or step <= self._widest_step(at, first)) and self._wraps(at, turned)
+
+    def _widest_step(self, at: int, first: Line) -> float:
+        """A paragraph in another font, as Chinese is among English, may have its own leading."""
+        above = self._lines[at - 1]
+        if not _ENDS_SENTENCE.search(above.text):
+            return 1.45 * self._leading
+        own = 0 if above is first else (self._lines[at - 2].baseline - above.baseline) / above.size
+        return max(self._leading, own if own < 1.45 * self._leading else 0) + 0.25
 
     def _wraps(self, at: int, turned: bool) -> bool:
         above, line = self._lines[at - 1 : at + 1]

@@ -88,21 +88,29 @@ async def read_body(response: httpx.Response, limit: int, *, cut: bool) -> bytes
             break
     body = bytes(received)
     if len(body) <= limit:
-        body = decompress(body, response.headers.get("content-encoding", ""), limit)
+        try:
+            body = _decompress(body, response.headers.get("content-encoding", ""), limit)
+        except Unreadable:
+            if response.is_success:
+                raise
+            body = b""  # The status says all that matters.
     if len(body) > limit and not cut:
         raise too_large(limit)
     return body[:limit]
 
 
-def decompress(body: bytes, encoding: str, limit: int) -> bytes:
+def _decompress(body: bytes, encoding: str, limit: int) -> bytes:
     """At most `limit + 1` bytes. The bytes decide, since servers mislabel gzip in both ways."""
     encoding = encoding.strip().lower()
     if body and encoding in ("br", "zstd", "compress"):
         raise Unreadable("failed", "sent in a compression that was not asked for")
     try:
         if encoding == "deflate" and body and not body.startswith(GZIP):
-            wrapped = body[0] & 0x0F == zlib.DEFLATED and int.from_bytes(body[:2]) % 31 == 0
-            return _inflate(body, zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS, limit)
+            if body[0] & 0x0F == zlib.DEFLATED and int.from_bytes(body[:2]) % 31 == 0:
+                return _inflate(body, zlib.MAX_WBITS, limit)
+            return (
+                body if body.lstrip().startswith(b"<") else _inflate(body, -zlib.MAX_WBITS, limit)
+            )
         for _layer in range(2):
             if body.startswith(GZIP) and len(body) <= limit:
                 body = _inflate(body, zlib.MAX_WBITS | 16, limit)
