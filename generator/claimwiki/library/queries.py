@@ -40,7 +40,8 @@ def select(wiki: Wiki, selection: Selection | None = None) -> list[Bookmark]:
 
 def layout(wiki: Wiki, collection: str) -> Layout:
     """Raises `unknown_collection`."""
-    return store.layout(wiki.db, store.find(wiki.db, collection).id)
+    shared = store.layout(wiki.db, store.find(wiki.db, collection).id)
+    return Layout(nodes=list(shared.nodes), edges=list(shared.edges))
 
 
 def search(

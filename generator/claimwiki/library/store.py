@@ -7,6 +7,7 @@ that did not change is stored once.
 import os
 import sqlite3
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote_to_bytes
@@ -137,7 +138,7 @@ def manifest(db: sqlite3.Connection, collection: str, number: int | None = None)
 
 
 def layout(db: sqlite3.Connection, collection: str, number: int | None = None) -> Layout:
-    return Layout.model_validate_json(blobs.read(db, manifest(db, collection, number).layout))
+    return _parsed_layout(blobs.read(db, manifest(db, collection, number).layout))
 
 
 def contents(db: sqlite3.Connection, collection: str, number: int | None = None) -> Contents:
@@ -206,6 +207,12 @@ def _version_column(
         )
     sql = f"SELECT {column} FROM collection_versions WHERE collection = ? AND number = ?"
     return str(db.execute(sql, (collection, number or latest)).fetchone()[0])
+
+
+@lru_cache(maxsize=8)
+def _parsed_layout(data: bytes) -> Layout:
+    """Every query needs it, and a large canvas takes longer to parse than to search."""
+    return Layout.model_validate_json(data)
 
 
 def _tree(db: sqlite3.Connection, name: str) -> Tree:
