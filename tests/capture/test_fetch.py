@@ -210,5 +210,6 @@ def test_a_redirect_that_is_not_permitted_is_not_followed(wiki, web):
 
 def test_the_command_says_what_to_do(cli, tmp_path):
     assert "claimwiki import" in cli.text("fetch")
+    assert "starting with https://" in cli.text("fetch", "tides.example/neap")
     assert cli.refused("fetch", "--from", tmp_path / "none.txt")["code"] == "not_found"
     assert cli("fetch", "--per-host", "0", exit=2)["error"]["code"] == "usage"

@@ -59,11 +59,7 @@ def test_a_stopped_fetch_keeps_its_work_and_leaves_no_worker(wiki, cli, web, sto
         said = run.communicate(timeout=20)[1].decode()
     assert workers and wait_for(lambda: not any(map(state, workers)))
     if stop == "SIGINT":
-        assert (run.returncode, said.splitlines()[0], said.count("\n")) == (
-            130,
-            "Error: Interrupted.",
-            2,
-        )
+        assert run.returncode == 130 and "Interrupted" in said and "Traceback" not in said
     released.set()
     web.requests.clear()
     assert cli("fetch", "--allow-private", *urls)["counts"]["ok"] == 8

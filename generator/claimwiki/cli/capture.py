@@ -144,6 +144,8 @@ def _advice(unread: list[Fetched]) -> Iterator[str]:
     reasons = " ".join(item.reason or "" for item in unread)
     if "private address" in reasons:
         yield "To fetch private addresses, add --allow-private."
+    if any(":" not in item.url for item in unread):
+        yield "Write a web address in full, starting with https://."
     if "JavaScript" in reasons:
         yield "To open pages that need JavaScript in a browser, add --render."
     if "robots.txt" in reasons:
