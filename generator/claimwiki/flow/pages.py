@@ -6,6 +6,7 @@ from typing import Literal
 from claimwiki.base.results import Listing, Model, listing
 from claimwiki.base.wiki import Wiki
 from claimwiki.drafting import topics
+from claimwiki.library import collections
 from claimwiki.record import diff as differences
 from claimwiki.record import markdown, notices
 from claimwiki.record.entries import Approval, NoticeCode, NoticeEntry
@@ -73,7 +74,7 @@ def list_pages(
 
 def survey(wiki: Wiki, record: Record) -> Iterator[tuple[PageSummary, Revision]]:
     """The last revision of each page, withdrawn or not, that has not been redacted."""
-    library = topics.Survey(wiki)
+    library = _library(wiki)
     for page, history in record.pages.items():
         if history.latest.revision not in history.redacted:
             revision = record.revision(page)
@@ -84,7 +85,7 @@ def show(wiki: Wiki, page: str, revision: int | None = None) -> PageView:
     """Raises `unknown_page`, `unknown_revision` or `redacted`."""
     record = Record(wiki.content)
     found, past = record.revision(page, revision), record.history(page)
-    fields = dict(found) | dict(_summary(past, found, topics.Survey(wiki)))
+    fields = dict(found) | dict(_summary(past, found, _library(wiki)))
     return PageView(**fields, latest=past.latest.revision, markdown=markdown.render(found))
 
 
@@ -123,6 +124,11 @@ def diff(wiki: Wiki, page: str, old: int | None = None, new: int | None = None) 
     after = record.revision(page, new)
     before = after.revision - 1 if old is None else old
     return differences.compare(record.revision(page, before) if before else None, after)
+
+
+def _library(wiki: Wiki) -> topics.Survey:
+    collections.refresh_live(wiki)
+    return topics.Survey(wiki)
 
 
 def _summary(past: History, revision: Revision, library: topics.Survey) -> PageSummary:

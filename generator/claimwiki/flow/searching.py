@@ -63,6 +63,7 @@ def search(
 
 def _as_of(wiki: Wiki) -> str:
     """Changes whenever a page or its staleness may have."""
+    collections.refresh_live(wiki)
     versions = [(c.collection, c.version) for c in collections.list_collections(wiki).items]
     return sha256((wiki.content / layout.CHECKPOINT).read_bytes() + repr(versions).encode())
 

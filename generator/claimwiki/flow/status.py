@@ -46,9 +46,9 @@ class Status(Model):
 
 def status(wiki: Wiki) -> Status:
     record = Record(wiki.content)
+    current = pages.list_pages(wiki).items  # First, as it brings live collections up to date.
     bookmarks = queries.select(wiki, Selection())
     latest = (sources.latest(wiki, url) for url in {urls.identity(b.url) for b in bookmarks})
-    current = pages.list_pages(wiki).items
     built = wiki.site / "record" / layout.CHECKPOINT
     found = Status(
         wiki=str(wiki.root),
