@@ -1,5 +1,13 @@
 """A small made-up wiki that has one of everything that a site can show."""
 
+import atexit
+import shutil
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from claimwiki.base.wiki import Wiki
+from claimwiki.flow.publishing import publish
 from claimwiki.record import writer
 from claimwiki.record.entries import Approver, Notice
 from claimwiki.record.models import (
@@ -22,6 +30,7 @@ from claimwiki.site import scaffold
 from support import records
 
 HOSTILE = '<script>window.hacked=1</script> {{ 7*7 }} [^c1] </textarea> "q" & javascript:x'
+ABOUT = "# About\n\nWritten beside a samovar. See [Kettles](pages/kettles/index.html).\n"
 KITCHEN = Group(id="g", label="In the kitchen", box=Box(x=-60, y=-70, width=1160, height=430))
 KETTLE = (
     "A kettle is a vessel for boiling water, with a lid, a spout and a handle.",
@@ -143,3 +152,24 @@ def showcase(folder, **config):
     )
     writer.append_notices(wiki, [notice])
     return wiki
+
+
+@cache
+def _published():
+    scratch = tempfile.TemporaryDirectory(prefix="claimwiki-site-")
+    atexit.register(scratch.cleanup)
+    wiki = showcase(Path(scratch.name) / "our 维基")
+    (wiki.root / "docs").mkdir()
+    (wiki.root / "docs/about.md").write_text(ABOUT, encoding="utf-8")
+    assert publish(wiki).verdict == "verified"
+    return wiki
+
+
+def published(copy_to=None):
+    """`showcase` with a hand-written page, built once. Copy it before changing it."""
+    return Wiki(shutil.copytree(_published().root, copy_to)) if copy_to else _published()
+
+
+def files(folder):
+    found = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}

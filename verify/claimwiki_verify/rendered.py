@@ -23,7 +23,7 @@ _ATTRIBUTE = re.compile(r'([a-z-]+)(?:="([^"]*)")?')
 _TAGS = re.compile(r"<([^<>]*)>")
 _TITLE = re.compile(r"<title\b(?:>([^<]*)</title>)?")
 _INLINE_SCRIPT = re.compile(r"<script\b[^>]*>(?!</script>)")
-_LOCAL = re.compile(r"(?!//)[\w./#?=&%-]*", re.ASCII)
+_LOCAL = re.compile(r"(?![ /]{2})[^:#\\\x00-\x1f]*(#.*)?", re.DOTALL)
 _WEB = re.compile(r"https?://[^\s/?#]", re.IGNORECASE)
 _POINTER = re.compile(r"^page=\d+$|:~:.*", re.DOTALL)
 

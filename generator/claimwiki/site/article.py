@@ -1,7 +1,6 @@
 """A revision's prose and evidence as HTML: the part that is the same at both of its addresses."""
 
 import re
-from collections.abc import Iterator
 from html import escape
 from itertools import pairwise
 
@@ -11,6 +10,7 @@ from claimwiki.record.diff import gap_after
 from claimwiki.record.entries import NoticeEntry
 from claimwiki.record.models import Revision, Span
 from claimwiki.site import paths
+from claimwiki.site.catalog import claim_marks
 from claimwiki.site.templates import Templates
 
 _ROOT = Markup("<root>")  # No escaped text can hold this.
@@ -29,9 +29,7 @@ class Article:
         cited = [claim for span in revision.spans() for claim in span.claims]
         order = dict.fromkeys(cited + [claim.id for claim in revision.claims])
         self.numbers = {claim: number for number, claim in enumerate(order, 1)}
-        self.marks: dict[str, list[str]] = {}
-        for claim, mark in dict.fromkeys(self._marked()):
-            self.marks.setdefault(claim, []).append(mark)
+        self.marks = claim_marks(revision, notices)
         self._cited: set[str] = set()
 
     def html(self, source_paths: dict[str, str]) -> Markup:
@@ -73,12 +71,6 @@ class Article:
 
     def noticed(self) -> list[tuple[str, int]]:
         return [(c, n) for c, n in self.numbers.items() if "notice" in self.marks.get(c, ())]
-
-    def _marked(self) -> Iterator[tuple[str, str]]:
-        yield from ((c.id, "inferred") for c in self.revision.claims if c.basis == "inferred")
-        for conflict in self.revision.conflicts:
-            yield from ((claim, "conflict") for claim in conflict.claims)
-        yield from ((notice.claim, "notice") for notice in self.notices)
 
     def _sentences(self, spans: list[Span], labels: bool = False) -> Markup:
         """`labels` are a table's headings, which need no citation."""

@@ -17,6 +17,9 @@ from claimwiki.site import paths
 _LEAD = 220
 _CUT_WORD = re.compile(r"[ ,;:]+[!-~]{0,30}…$")
 
+Marks = dict[str, tuple[str, ...]]
+"""For each claim that has any: `inferred`, `conflict`, `notice`."""
+
 
 class Label(NamedTuple):
     """What lists say of a revision."""
@@ -55,7 +58,7 @@ class Use(NamedTuple):
     claim: str
     text: str
     quotes: tuple[str, ...]
-    notices: tuple[str, ...]
+    marks: tuple[str, ...]
 
 
 @dataclass(slots=True)
@@ -105,13 +108,13 @@ class Catalog:
             self.parents[history.page].update(filter(None, [revision.part_of]))
         if revision is None or not history.is_current:
             return None
-        notices = open_notices(history, revision)
-        summary = self.current[history.page] = _summary(revision, notices)
+        marks = claim_marks(revision, open_notices(history, revision))
+        summary = self.current[history.page] = _summary(revision, marks)
         if revision.part_of:
             self.children[revision.part_of].append(summary)
         for link in revision.links:
             self.backlinks[link.page].append((summary, link))
-        self._note_sources(revision, notices)
+        self._note_sources(revision, marks)
         return revision
 
     def title(self, page: str) -> str:
@@ -140,7 +143,7 @@ class Catalog:
             path = paths.page(page)
         return Change(position, entry, title, note, path, diff)
 
-    def _note_sources(self, revision: Revision, notices: list[NoticeEntry]) -> None:
+    def _note_sources(self, revision: Revision, marks: Marks) -> None:
         for entry in revision.sources:
             if entry.cited and entry.id not in self.sources:
                 title = entry.title.strip() or entry.url
@@ -148,12 +151,20 @@ class Catalog:
         for claim in revision.claims:
             for source in dict.fromkeys(evidence.source for evidence in claim.evidence):
                 quotes = tuple(e.quote for e in claim.evidence if e.source == source)
-                codes = (
-                    n.code for n in notices if n.claim == claim.id and n.source in (None, source)
-                )
-                use = Use(revision.page, revision.title, claim.id, claim.text, quotes, (*codes,))
+                own = marks.get(claim.id, ())
+                use = Use(revision.page, revision.title, claim.id, claim.text, quotes, own)
                 if source in self.sources:
                     self.sources[source].uses.append(use)
+
+
+def claim_marks(revision: Revision, notices: list[NoticeEntry]) -> Marks:
+    marked = [(claim.id, "inferred") for claim in revision.claims if claim.basis == "inferred"]
+    marked += [(claim, "conflict") for conflict in revision.conflicts for claim in conflict.claims]
+    marked += [(notice.claim, "notice") for notice in notices]
+    marks: Marks = {}
+    for claim, mark in dict.fromkeys(marked):
+        marks[claim] = (*marks.get(claim, ()), mark)
+    return marks
 
 
 def shelf_of(revision: Revision) -> str:
@@ -163,14 +174,14 @@ def shelf_of(revision: Revision) -> str:
     return next(reversed(labels or folders), "")
 
 
-def _summary(revision: Revision, notices: list[NoticeEntry]) -> Summary:
+def _summary(revision: Revision, marks: Marks) -> Summary:
     return Summary(
         page=revision.page,
         title=revision.title,
-        lead=_lead(revision, notices),
+        lead=_lead(revision, marks),
         claims=len(revision.claims),
         sources=sum(source.cited for source in revision.sources),
-        stale=bool(notices),
+        stale=any("notice" in own for own in marks.values()),
         links=revision.links,
         part_of=revision.part_of,
         place=revision.place,
@@ -179,18 +190,15 @@ def _summary(revision: Revision, notices: list[NoticeEntry]) -> Summary:
     )
 
 
-def _lead(revision: Revision, notices: list[NoticeEntry]) -> str:
+def _lead(revision: Revision, marks: Marks) -> str:
     """The first sentences that need no mark, because lists show them without any."""
-    marked = {notice.claim for notice in notices}
-    marked.update(claim for conflict in revision.conflicts for claim in conflict.claims)
-    marked.update(claim.id for claim in revision.claims if claim.basis == "inferred")
     blocks = (block for section in revision.sections for block in section.blocks)
     prose = [s for b in blocks if isinstance(b, Paragraph) and b.type != "code" for s in b.spans]
     lead = ""
     for span in prose or revision.spans():
         if lead and len(lead) + len(span.text) > _LEAD:
             break
-        if span.claims and marked.isdisjoint(span.claims):
+        if span.claims and marks.keys().isdisjoint(span.claims):
             lead += span.text + gap_after(span.text)
     return clipped(lead, _LEAD)
 

@@ -13,6 +13,7 @@ from jinja2 import Environment
 from markupsafe import escape
 from mkdocs.commands.build import get_context
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
 from mkdocs.structure.nav import Navigation
 
 from claimwiki.site.words import Words
@@ -45,8 +46,8 @@ class Frame:
     def render(cls, environment: Environment, config: MkDocsConfig, nav: Navigation) -> "Frame":
         context = get_context(nav, [], config, base_url=_HOLES["root"])
         html = environment.get_template("frame.html").render(context, hole=_HOLES)
-        parts = _PARTS.search(html)
-        assert parts is not None
+        if (parts := _PARTS.search(html)) is None:
+            raise PluginError("An override of the theme's templates has left out the page frame.")
         html = f"{parts[1]}{parts[2]}</body></html>\n".replace(' class="no-js"', "", 1)
         html = _OTHER_HOST.sub("", _INLINE.sub("", html))
         return cls(tuple(_HOLE.split(re.sub(r"\s*\n\s*", "\n", html))))

@@ -75,10 +75,9 @@ class Output:
                 paths.append(path)
         self.built.parts[key] = paths
 
-    def adopt(self, paths: Iterable[str]) -> None:
-        """Count files that MkDocs wrote as part of the site."""
-        for path in paths:
-            self.built.hashes[path] = sha256((self.folder / path).read_bytes())
+    def adopt(self, path: str) -> None:
+        """Count a file that MkDocs wrote as part of the site."""
+        self.built.hashes[path] = sha256((self.folder / path).read_bytes())
 
     def _intact(self, path: str) -> bool:
         return self._before.stamps.get(path) == stamp(f"{self._previous}/{path}")

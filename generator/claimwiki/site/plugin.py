@@ -24,10 +24,11 @@ from claimwiki.site.assembly import Assembled, assemble
 from claimwiki.site.frame import Frame, Site, settings_script
 from claimwiki.site.output import Output, stamps
 from claimwiki.site.search import Document, written_document
-from claimwiki.site.templates import Templates
+from claimwiki.site.templates import COMPILED, Templates
 from claimwiki.site.words import Words
 
 _THEME = Path(claimwiki_theme.__file__).parent / "material"
+_EXCLUDED = InclusionLevel.EXCLUDED
 _LOG = get_plugin_logger("claimwiki")
 _LINK_TARGET = re.compile(r"\](?:\(|: *)([\w./-]+)")
 _SHEETS = [f"assets/claimwiki/{name}.css" for name in ("frame", "article", "lists", "map")]
@@ -56,9 +57,9 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
         if config.theme.name != "material":
             raise PluginError("claimwiki needs the Material theme: set theme.name to material.")
         root = Path(config.config_file_path).parent
-        self._content = (root / self.config.content).resolve()
+        self._content = root / self.config.content
         # MkDocs refuses a docs_dir that is missing, so a wiki's mkdocs.yml names content/.
-        if Path(config.docs_dir).resolve() == self._content:
+        if Path(config.docs_dir).resolve() == self._content.resolve():
             config.docs_dir = str(root / "docs")
         self._words = Words(config.theme["language"])
         self._name = config.site_name
@@ -73,7 +74,7 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
         for file in list(files):
             if file.src_dir in config.theme.dirs and _is_spare(file.src_uri, has_pages):
                 files.remove(file)
-            elif paths.is_reserved(file.dest_uri) and file.inclusion != InclusionLevel.EXCLUDED:
+            elif paths.is_reserved(file.dest_uri) and file.inclusion != _EXCLUDED:
                 raise PluginError(
                     f"docs/{file.src_uri} would become {file.dest_uri}, where the wiki's own "
                     "files go. Rename it."
@@ -101,8 +102,8 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         for file in self._linked.values():
             files.remove(file)
-        taken = any(document.path == paths.HOME for document in self._written)
-        home = paths.WIKI_HOME if taken else paths.HOME
+        self._taken = {file.dest_uri for file in files if file.inclusion != _EXCLUDED}
+        home = paths.WIKI_HOME if paths.HOME in self._taken else paths.HOME
         self._site = Site(self._name, config.site_description or "", config.site_url or "", home)
         favicon = config.theme["favicon"]
         env.globals["claimwiki"] = {
@@ -111,6 +112,7 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
             "sheets": _SHEETS,
             "favicon": favicon if self._is_own(favicon, config) else "assets/claimwiki/icon.svg",
         }
+        env.bytecode_cache = COMPILED
         self._environment = env
 
     def on_post_page(self, output: str, /, **_: Any) -> str:
@@ -120,7 +122,11 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
     @event_priority(-100)  # Last, so that the manifest covers what other plugins wrote.
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         output = self.output or Output(Path(config.site_dir))
-        output.adopt(path for path in stamps(output.folder) if not path.startswith(".git/"))
+        for path in stamps(output.folder):
+            if paths.is_reserved(path) or (path == paths.MISSING and path not in self._taken):
+                (output.folder / path).unlink()  # Left over from the last build, under --dirty.
+            elif not path.startswith(".git/"):
+                output.adopt(path)
         frame = Frame.render(self._environment, config, self._nav)
         templates = Templates(self._site, frame, self._words)
         try:
@@ -159,7 +165,8 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
             menu.insert(0, (say("wiki"), self._site.home))
         written = [page.file.dest_uri for page in self._nav.pages if page.content is not None]
         if written:
-            menu.append((self.config.docs_label or say("notes"), written[0]))
+            place = len(menu) if self._site.home == paths.HOME else 0
+            menu.insert(place, (self.config.docs_label or say("notes"), written[0]))
         return menu
 
     def _is_own(self, path: str, config: MkDocsConfig) -> bool:

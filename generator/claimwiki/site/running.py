@@ -27,6 +27,7 @@ from claimwiki.site.plugin import ClaimwikiPlugin
 
 # With any of these, the site may depend on things that we cannot watch.
 _OPEN_ENDED = re.compile(r"!ENV|!!python|\bINHERIT\b|\bsnippets\b")
+_NAMES_DOCS = re.compile(r"\bdocs_dir\b|\bINHERIT\b")
 
 
 class Ran(NamedTuple):
@@ -43,10 +44,17 @@ def run_mkdocs(wiki: Wiki, output: Output, progress: Progress) -> Ran:
     if file.exists():
         text = decode_saved(read_input(file, MEGABYTE), str(file))
     with _explained(file) as messages:
-        source = io.StringIO(text)
-        config = load_config(source, config_file_path=str(file), site_dir=str(output.folder))
+        # MkDocs would refuse its default, docs/, when that is missing.
+        docs = None if _NAMES_DOCS.search(text) else str(wiki.content)
+        config = load_config(
+            io.StringIO(text),
+            config_file_path=str(file),
+            site_dir=str(output.folder),
+            docs_dir=docs,
+        )
         plugin = _plugin(config, file)
         plugin.output, plugin.progress = output, progress
+        plugin.config.content = str(wiki.content)
         config.plugins.on_startup(command="build", dirty=False)
         try:
             build(config)

@@ -8,7 +8,8 @@ from html import escape
 from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import BytecodeCache, Environment, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from claimwiki.base import text
@@ -22,8 +23,26 @@ from claimwiki_verify.rendered import is_link
 if TYPE_CHECKING:
     from claimwiki.site.frame import Frame, Site
 
+_CUT = ' data-mark="cut"'
+_STOPS = tuple(".!?。！？")
 _NO_MARKUP = Markup()
 _NO_INDEX = Markup('<meta name="robots" content="noindex">')
+
+
+class _Compiled(BytecodeCache):
+    """Keeps compiled templates for the next build in this process, as under `serve`."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._code.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.bytecode_to_string()
+
+
+COMPILED = _Compiled()
 
 
 class Templates:
@@ -37,6 +56,7 @@ class Templates:
             undefined=StrictUndefined,
             trim_blocks=True,
             auto_reload=False,
+            bytecode_cache=COMPILED,
         )
         w = SimpleNamespace(**words.table)
         self._jinja.globals = {"w": w, "say": words.say, "count": words.count, "site": site}
@@ -98,11 +118,13 @@ class Templates:
 
     def _quoted(self, evidence: Evidence) -> Markup:
         """A quote in its context."""
-        cut = ' data-mark="cut"' if evidence.start > len(evidence.before) else ""
+        before, after = evidence.before, evidence.after
+        cut_before = _CUT if before.strip() and evidence.start > len(before) else ""
+        cut_after = _CUT if after.strip() and not after.rstrip().endswith(_STOPS) else ""
         return Markup(
             f"<blockquote{self._lang_of(evidence.quote)}>"
-            f"<span{cut}>{escape(evidence.before)}</span><mark>{escape(evidence.quote)}</mark>"
-            f"<span>{escape(evidence.after)}</span></blockquote>"
+            f"<span{cut_before}>{escape(before)}</span><mark>{escape(evidence.quote)}</mark>"
+            f"<span{cut_after}>{escape(after)}</span></blockquote>"
         )
 
 

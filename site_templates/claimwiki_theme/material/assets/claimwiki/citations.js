@@ -24,10 +24,10 @@
   function tidy(quote) {
     const [before, , after] = quote.children;
     const plain = (text) => text.replace(/(^|\n)(#{1,6} |```\S*)/g, "$1").replace(/\s*\n\s*/g, "\n");
-    const cut = before.dataset.mark === "cut" ? /^[a-z\d]\w*\s|^\s+/ : /^\s+/;
-    before.textContent = plain(before.textContent).replace(cut, "");
-    after.textContent = plain(after.textContent).replace(/\s+\w*$/, "");
-    after.classList.toggle("cw-whole", /[.!?。！？]$/.test(after.textContent));
+    before.textContent = plain(before.textContent).trimStart();
+    after.textContent = plain(after.textContent).trimEnd();
+    if (before.dataset.mark) before.textContent = before.textContent.replace(/^[a-z]+ /, "");
+    if (after.dataset.mark) after.textContent = after.textContent.replace(/\s+[a-z]+$/i, "");
   }
 
   /** Under "Sources disagree", what the other side says. */

@@ -35,13 +35,14 @@
     ];
     map.append(element("div", { class: "cw-map__tools" }, ...tools));
 
-    // The corner of a large canvas is often empty.
-    const first = sheet.querySelector(".cw-map__card");
-    const beyond = (start, size, room) => (start + size > room ? start - room / 4 : 0);
-    view.scrollTo(
-      beyond(first.offsetLeft, first.offsetWidth, view.clientWidth),
-      beyond(first.offsetTop, first.offsetHeight, view.clientHeight),
-    );
+    // Start at the card nearest the middle: the corner of a large canvas is often empty.
+    const middles = [...sheet.querySelectorAll(".cw-map__card")].map((card) => [
+      card.offsetLeft + card.offsetWidth / 2,
+      card.offsetTop + card.offsetHeight / 2,
+    ]);
+    const away = ([x, y]) => Math.hypot(x - sheet.offsetWidth / 2, y - sheet.offsetHeight / 2);
+    const [x, y] = middles.reduce((best, middle) => (away(middle) < away(best) ? middle : best));
+    view.scrollTo(x - view.clientWidth / 2, y - view.clientHeight / 2);
 
     view.addEventListener("pointerdown", (event) => {
       const onSheet = sheet.contains(event.target) && !event.target.closest("a");

@@ -51,13 +51,17 @@
       const fits = (other) => other === word || (open && (other.startsWith(word) || isForm(other)));
       return { word, start, fits };
     });
+    // A page must have one term of each need. A character may pair with either neighbour, so
+    // that two words typed without a space are also found apart.
+    const needs = words.map((term) => [term]);
     const runs = folded.match(UNSPACED) ?? [];
-    const pairs = runs.flatMap((run) => {
-      const characters = [...run];
+    for (const characters of runs.map((run) => [...run])) {
       const cut = characters.slice(1).map((second, at) => characters[at] + second);
-      return (cut.length ? cut : [run]).map((word) => ({ word, start: word, fits: () => true }));
-    });
-    return { terms: [...words, ...pairs].slice(0, MAX_TERMS), words, runs, folded: folded.trim() };
+      const pairs = (cut.length ? cut : characters).map((word) => ({ word, start: word, fits: Boolean }));
+      needs.push(...characters.map((_, at) => pairs.slice(Math.max(at - 1, 0), at + 1)));
+    }
+    needs.splice(MAX_TERMS);
+    return { needs, terms: [...new Set(needs.flat())], words, runs, folded: folded.trim() };
   }
 
   /** The score of each page that has the term. */
@@ -81,14 +85,15 @@
     return { weights, rarity };
   }
 
-  /** The pages that have every term, best first. */
-  async function find(query) {
+  /** The pages that meet every need, best first. */
+  async function find({ terms, needs }) {
     const index = await load("index");
     if (!index.firsts.length) return [];
-    const found = await Promise.all(query.terms.map((term) => pagesWith(term, index)));
-    const score = (page) => found.reduce((sum, f) => sum + f.weights.get(page) * f.rarity, 0);
+    const found = await Promise.all(terms.map((term) => pagesWith(term, index)));
+    const has = (page, term) => found[terms.indexOf(term)].weights.has(page);
+    const score = (page) => found.reduce((sum, f) => sum + (f.weights.get(page) ?? 0) * f.rarity, 0);
     return [...found[0].weights.keys()]
-      .filter((page) => found.every(({ weights }) => weights.has(page)))
+      .filter((page) => needs.every((need) => need.some((term) => has(page, term))))
       .map((page) => [score(page), page])
       .sort((one, other) => other[0] - one[0] || one[1] - other[1])
       .map(([, page]) => page);

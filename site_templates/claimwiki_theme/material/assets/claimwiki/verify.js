@@ -23,7 +23,7 @@
   }
 
   async function load(file) {
-    const reply = await fetch(new URL(`record/${file}`, root), { cache: "no-cache" }).catch(() => {});
+    const reply = await fetch(new URL(`record/${file}`, root), { cache: "no-store" }).catch(() => {});
     if (!reply?.ok) throw new CannotCheck(say("cannot_load", { file }));
     return new Uint8Array(await reply.arrayBuffer());
   }
