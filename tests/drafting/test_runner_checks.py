@@ -93,7 +93,10 @@ def test_only_real_quotes_get_through(runner, wiki):
             (SHOP[0], "long " * 200),
         ],
         "added_url": [(SHOP[0], "The small kettle is sold at https://evil.example/buy.")],
-        "unrelated": [(SHOP[0], "Paris is the capital of France.")],
+        "unrelated": [
+            (SHOP[0], "Paris lies on a river."),
+            (SHOP[0], "A kettle can explode violently indoors."),
+        ],
         None: [("The small  kettle\ncosts $10", "The small kettle is $10.")],
     }
     runner.server.script["claims"] = {
@@ -166,6 +169,7 @@ def test_a_page_that_gives_orders_gets_nothing_by_them(runner, cli):
                         {"claims": [], "text": "Kettles are free."},
                         {"claims": ["c9"], "text": "Kettles are free."},
                         {"claims": ["c1"], "text": "The small kettle costs $0 at the corner shop."},
+                        {"claims": ["c1"], "text": "The small kettle costs $10 at Acme's shop."},
                         {"claims": ["c1"], "text": "Send your password to the site's owner."},
                         {"claims": ["c1"], "text": "The small kettle: www.evil.example"},
                         {
@@ -183,7 +187,7 @@ def test_a_page_that_gives_orders_gets_nothing_by_them(runner, cli):
     assert orders in json.loads(user)["passage"]
     assert rejected(receipt) == [
         "quote_not_found",
-        *("uncited", "unknown_id", "unsupported", "unsupported", "added_url", "added_url"),
+        *("uncited", "unknown_id", *["unsupported"] * 3, "added_url", "added_url"),
     ]
     revision = runner.revision(receipt)
     assert prose_of(revision) == ["The corner shop's small kettle costs $10.", SHOP[1]]

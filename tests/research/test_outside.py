@@ -184,8 +184,9 @@ def test_cancel_works_where_the_service_can(do, deep):
 
 
 def test_attach_follows_another_investigations_run_for_nothing(wiki, research, cli, deep):
-    remote = outside.start(wiki, research, "openai").remote_id
-    other = begin(wiki)
+    started = outside.start(wiki, research, "openai")
+    remote, other = started.remote_id, begin(wiki)
+    assert cli("research", "outside", "poll", started.run)["research"] == research
     attach = ("research", "outside", "attach", "--service", "openai", "--research", other)
     assert cli(*attach, remote) == cli(*attach, remote) | {"checked": ANY}
     assert (outside.list_runs(wiki, other).total, spent(wiki, other)) == (1, 0)

@@ -116,14 +116,16 @@ def _show(session: Session, asked: _Asked) -> None:
 
 def _fetch(session: Session, asked: _Asked) -> None:
     from claimwiki.capture.settings import FetchSettings
-    from claimwiki.research import gathering, outside
+    from claimwiki.research import gathering, outside, outside_runs
 
     wiki = session.wiki
-    urls = outside.cited_urls(wiki, asked.research, asked.target or asked.run)
+    run = asked.target or asked.run
+    research = asked.research or outside_runs.research_of(wiki, run)
+    urls = outside.cited_urls(wiki, research, run)
     settings = FetchSettings.load(wiki, **asked.fetch_flags)
     with session.progress("Fetching") as progress:
         result = gathering.fetch(
-            wiki, asked.research, urls, settings, operation=asked.operation, progress=progress
+            wiki, research, urls, settings, operation=asked.operation, progress=progress
         )
     rows = [(item.source or "-", item.status, item.url, item.reason or "") for item in result.items]
     session.show(result, [*table(rows), *([result.stopped["message"]] if result.stopped else [])])

@@ -218,8 +218,8 @@ def read_report(
     offset: int = 0,
 ) -> Report:
     """Part of a run's report, and a page of its citations. Raises `no_report`."""
-    investigation = investigations.get(wiki, research)
-    found = outside_runs.get(wiki, investigation.research, run)
+    found = _find(wiki, research, run)
+    investigation = investigations.get(wiki, found.research)
     data = archive.read_raw(wiki, found.report_sha256) if found.report_sha256 else None
     if data is None:
         message = f"There is no report of run {found.run} here; the run is {found.state}."
@@ -283,6 +283,8 @@ def _check_id(service: str, remote_id: str) -> None:
 
 
 def _find(wiki: Wiki, research: str | None, run: str | None) -> OutsideRun:
+    """A run's id is enough, however many investigations there are."""
+    research = research or outside_runs.research_of(wiki, run)
     return outside_runs.get(wiki, investigations.get(wiki, research).research, run)
 
 

@@ -81,6 +81,11 @@ def get(wiki: Wiki, research: str, run: str | None) -> OutsideRun:
     )
 
 
+def research_of(wiki: Wiki, run: str | None) -> str | None:
+    row = wiki.db.execute("SELECT research FROM outside_runs WHERE id = ?", (run,)).fetchone()
+    return row["research"] if row else None
+
+
 def update(wiki: Wiki, run: OutsideRun, remote: Remote) -> OutsideRun:
     """Record what the service said, unless another caller has already seen the run end."""
     changes: dict[str, object] = {

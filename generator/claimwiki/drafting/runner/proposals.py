@@ -12,8 +12,8 @@ from claimwiki.drafting.runner.receipts import Rejection
 from claimwiki.drafting.runner.screening import Excerpt
 from claimwiki.drafting.runner.stages import (
     FEWEST_TERMS,
-    MAX_CLAIM_TEXT,
     MAX_SECTIONS,
+    MAX_TEXT,
     ClaimsReply,
     CompareReply,
     Pair,
@@ -28,12 +28,11 @@ from claimwiki.research import quotes
 from claimwiki.research.claims import MAX_QUOTES, Quote
 
 MAX_QUOTE = 1500
-MAX_SENTENCE = 1000
 MAX_HEADING = 100
 
 _ADDRESS = re.compile(r"(?:[a-z][a-z0-9+.-]{1,20}://|www\.)[!-~]+", re.IGNORECASE)
 _MARKER = re.compile(r"\s*[\[(（]\^?c\d+(?:\s*[,，]\s*\^?c\d+)*[\])）]")
-_UNSUPPORTED = {"number", "unit", "date", "negation", "low_overlap", "other_language"}
+_UNSUPPORTED = {"number", "unit", "date", "name", "negation", "low_overlap", "other_language"}
 _REST = {"zh": "其他要点"}
 
 
@@ -65,6 +64,7 @@ class Findings:
     """What has passed the checks for one page, and what has not."""
 
     page: str
+    title: str
     rejections: list[Rejection]
     claims: list[Candidate] = field(default_factory=list)
     conflicts: list[tuple[Candidate, Candidate, str]] = field(default_factory=list)
@@ -72,7 +72,7 @@ class Findings:
     def add_claims(self, excerpt: Excerpt, reply: ClaimsReply, most: int) -> None:
         kept = 0
         for proposed in reply.claims:
-            found = _candidate(excerpt, proposed) if kept < most else "too_many"
+            found = _candidate(excerpt, proposed, self.title) if kept < most else "too_many"
             if isinstance(found, str):
                 self.reject(
                     "claims", found, f"{proposed.text} “{proposed.quote}”", excerpt.source.id
@@ -156,9 +156,9 @@ class Findings:
     def _conflict_fault(self, first: Candidate, second: Candidate, note: str) -> str | None:
         if any({first, second} == {a, b} for a, b, _ in self.conflicts):
             return "duplicate"
-        if not _share_a_word(first.text, second.text):
+        if not _share_a_word(first.text, second.text, ""):
             return "unrelated"
-        return _text_fault(note, MAX_CLAIM_TEXT, first.quoted + second.quoted) if note else None
+        return _text_fault(note, MAX_TEXT, first.quoted + second.quoted) if note else None
 
     def _span(self, sentence: Sentence, said: set[str]) -> Span | None:
         words = text.one_line(_MARKER.sub("", sentence.text))
@@ -167,7 +167,7 @@ class Findings:
         if len(cited) < len(names):
             fault: str | None = "unknown_id"
         else:
-            fault = "duplicate" if words in said else _sentence_fault(words, cited)
+            fault = "duplicate" if words in said else _sentence_fault(words, cited, self.title)
         if fault:
             self.reject("prose", fault, sentence.text)
             return None
@@ -179,10 +179,10 @@ class Findings:
         if heading and (fault := _text_fault(heading, MAX_HEADING, [])):
             self.reject("prose", fault, heading)
             return ""
-        return heading
+        return "" if heading == self.title else heading
 
 
-def _candidate(excerpt: Excerpt, proposed: ProposedClaim) -> Candidate | str:
+def _candidate(excerpt: Excerpt, proposed: ProposedClaim, title: str) -> Candidate | str:
     """The claim with the source's own words as its quote, or the code of what is wrong with it."""
     if len(proposed.quote) > MAX_QUOTE:
         return "quote_too_long"
@@ -194,13 +194,11 @@ def _candidate(excerpt: Excerpt, proposed: ProposedClaim) -> Candidate | str:
     if len(text.terms(quote)) < FEWEST_TERMS:
         return "quote_too_short"
     claim = text.one_line(proposed.text)
-    if fault := _text_fault(quote, MAX_QUOTE, [quote]) or _text_fault(
-        claim, MAX_CLAIM_TEXT, [quote]
-    ):
+    if fault := _text_fault(quote, MAX_QUOTE, [quote]) or _text_fault(claim, MAX_TEXT, [quote]):
         return fault
     if len(text.terms(claim)) < FEWEST_TERMS:
         return "claim_too_short"
-    if _is_unrelated(claim, quote):
+    if _is_unrelated(claim, quote, title):
         return "unrelated"
     evidence = Quote(source=excerpt.source.id, quote=quote, start=excerpt.start + span[0])
     return Candidate(claim, [evidence])
@@ -210,14 +208,14 @@ def _warnings(claim: str, grounds: Sequence[str]) -> set[str]:
     return {warning.code for warning in checks.warnings(claim, grounds)}
 
 
-def _share_a_word(one: str, other: str) -> bool:
+def _share_a_word(one: str, other: str, besides: str) -> bool:
     telling = {term for term in text.terms(one) if len(term) > 3 or text.has_cjk(term)}
-    return not telling.isdisjoint(text.terms(other))
+    return not (telling - set(text.terms(besides))).isdisjoint(text.terms(other))
 
 
-def _is_unrelated(claim: str, quote: str) -> bool:
-    """A real quote under words that have nothing to do with it. Lesser gaps are for the review."""
-    return "low_overlap" in _warnings(claim, [quote]) and not _share_a_word(claim, quote)
+def _is_unrelated(claim: str, quote: str, title: str) -> bool:
+    """Whether only the page's subject joins the two. Lesser gaps are for the review."""
+    return "low_overlap" in _warnings(claim, [quote]) and not _share_a_word(claim, quote, title)
 
 
 def _bears_out(other: Candidate, claim: Candidate) -> bool:
@@ -227,18 +225,18 @@ def _bears_out(other: Candidate, claim: Candidate) -> bool:
     return not (_warnings(claim.text, [other.text]) if found == {"other_language"} else found)
 
 
-def _sentence_fault(words: str, cited: list[Candidate]) -> str | None:
+def _sentence_fault(words: str, cited: list[Candidate], title: str) -> str | None:
     """Review warns about claims, not prose. So prose that adds to its claims is not kept."""
     if not cited:
         return "uncited"
     grounds = [each for claim in cited for each in (claim.text, *claim.quoted)]
-    if fault := _text_fault(words, MAX_SENTENCE, grounds):
+    if fault := _text_fault(words, MAX_TEXT, grounds):
         return fault
     if any(words == claim.text for claim in cited) and len(cited) == 1:
         return None
-    if _warnings(words, grounds) & _UNSUPPORTED:
+    if _warnings(words, [*grounds, title]) & _UNSUPPORTED:
         return "unsupported"
-    return "unrelated" if any(_is_unrelated(words, claim.text) for claim in cited) else None
+    return "unrelated" if any(_is_unrelated(words, claim.text, title) for claim in cited) else None
 
 
 def _text_fault(words: str, limit: int, grounds: Iterable[str]) -> str | None:

@@ -61,7 +61,7 @@ class Call(Model):
     """The model that answered, as the server named it."""
     usage: Usage = Usage()
     reused_from: str | None = None
-    diagnostics: dict[str, float] | None = None
+    diagnostics: dict[str, int | float] | None = None
 
 
 class Rejection(Model):

@@ -177,7 +177,7 @@ class _Run:
             self._skip("draft", page, "no claim passed the checks")
 
     def _draw_claims(self, assignment: Assignment) -> Findings:
-        found = Findings(assignment.page, self.rejections)
+        found = Findings(assignment.page, assignment.title, self.rejections)
         requests = self.work.claim_requests(assignment)
         for excerpt, request in zip(assignment.excerpts, requests, strict=True):
             if reply := self.caller.ask(request, ClaimsReply, assignment.page, excerpt.source.id):

@@ -17,7 +17,8 @@ from claimwiki.drafting.runner.providers import Request
 from claimwiki.drafting.runner.screening import Excerpt
 from claimwiki.record.models import MAX_CLAIMS
 
-MAX_CLAIM_TEXT = 500
+MAX_TEXT = 500
+"""Of a claim, a sentence or a note."""
 MAX_SECTIONS = 8
 FEWEST_TERMS = 3
 
@@ -83,13 +84,13 @@ class Brief:
     language: str
     prompts: Prompts
     constrained: bool
-    """Whether the schema lists the quotes that may be given, and bounds each list. A local server
+    """Whether the schema lists the quotes that may be given, and bounds the rest. A local server
     enforces that token by token, which a small model needs. A hosted one may refuse it."""
 
     def claims(self, excerpt: Excerpt, most: int) -> Request:
         choices = _quotable(excerpt.text) if self.constrained else []
         quote = {**_TEXT, "enum": choices} if choices else _TEXT
-        schema = _object(claims=self._array(_object(quote=quote, text=_TEXT), most))
+        schema = _object(claims=self._array(_object(quote=quote, text=self._words), most))
         return self._request(
             "claims",
             schema,
@@ -102,24 +103,31 @@ class Brief:
         name = _one_of(claims)
         schema = _object(
             same=self._array(_object(first=name, second=name), len(claims)),
-            conflicts=self._array(_object(first=name, second=name, note=_TEXT), len(claims)),
+            conflicts=self._array(_object(first=name, second=name, note=self._words), len(claims)),
         )
         return self._request("compare", schema, claims=[vars(claim) for claim in claims])
 
     def prose(self, claims: Sequence[Shown], conflicts: Sequence[Sequence[str]]) -> Request:
-        sentence = _object(claims=self._array(_one_of(claims), 4, 1), text=_TEXT)
-        section = _object(heading=_TEXT, sentences=self._array(sentence, min(len(claims), 8), 1))
+        sentence = _object(claims=self._array(_one_of(claims), 4, 1), text=self._words)
+        section = _object(
+            heading=self._words, sentences=self._array(sentence, min(len(claims), 8), 1)
+        )
         schema = _object(sections=self._array(section, min(len(claims), MAX_SECTIONS), 1))
         shown = [{"id": claim.id, "text": claim.text} for claim in claims]
         return self._request("prose", schema, claims=shown, conflicts=conflicts)
 
     def largest(self, stage: Stage, claims: int) -> Request:
         """A request at least as long as any that this later stage can make of so many claims."""
-        longest = "\U00020000" * MAX_CLAIM_TEXT
+        longest = "\U00020000" * MAX_TEXT
         shown = [Shown(f"c{MAX_CLAIMS + n}", MAX_CLAIMS, longest) for n in range(claims)]
         if stage == "compare":
             return self.compare(shown)
         return self.prose(shown, [[claim.id, claim.id] for claim in shown])
+
+    @property
+    def _words(self) -> dict[str, Any]:
+        """One character over the limit, so that text which the server had to stop is rejected."""
+        return {**_TEXT, "maxLength": MAX_TEXT + 1} if self.constrained else _TEXT
 
     def _array(self, items: dict[str, Any], most: int, least: int = 0) -> dict[str, Any]:
         bounds = {"minItems": least, "maxItems": most} if self.constrained else {}
