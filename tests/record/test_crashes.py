@@ -85,10 +85,9 @@ def test_a_fault_in_publish_leaves_the_old_site_or_the_new(original, tmp_path, m
     records.keep_texts(built.private / "archive/text", records.add(built, "stoves", ["Two."]))
     key, action, sizes = reader.Record(built.content).key, partial(publish, full_text=True), set()
     for step, wiki, _ in faulted(built, tmp_path / "copy", action, mode, 1 if THOROUGH else 29):
-        if wiki.site.exists():  # It does not, between two renames.
-            result = verify(wiki.site, key=key)
-            assert result["verdict"] == "verified", (step, result)
-            sizes.add(result["size"])
+        result = verify(wiki.site, key=key)
+        assert result["verdict"] == "verified", (step, result)
+        sizes.add(result["size"])
         assert action(wiki).verdict == "verified", step
         result = verify(wiki.root, key=key, strict=True)
         assert (result["verdict"], result["size"]) == ("verified", 2), (step, result)

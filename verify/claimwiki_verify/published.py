@@ -59,8 +59,8 @@ class SitePages:
 
     def _check_shows_nothing(self, file: str) -> None:
         with self._report.failing("rendered_text", self._tree.prefix + file):
-            if file in self._tree.sizes and b'id="claim-' in self._tree.read(file):
-                raise Fault("still shows claims, though the log has withdrawn or redacted them")
+            if file in self._tree.sizes and b"<article" in self._tree.read(file):
+                raise Fault("still shows a revision, though the log has withdrawn or redacted it")
 
 
 def check_bundle(tree: Tree, log: Log, report: Report) -> None:

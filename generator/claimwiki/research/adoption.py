@@ -6,53 +6,45 @@ them from there is what lets a page be revised anywhere.
 
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import sources
-from claimwiki.record.entries import NoticeEntry, RevisionEntry
+from claimwiki.record import layout, news
+from claimwiki.record.entries import NoticeEntry
 from claimwiki.record.models import Revision, SourceReview
-from claimwiki.record.reader import Record
 from claimwiki.research import evidence_rows as rows
 
 
 def adopt(wiki: Wiki) -> None:
     """Take in the log entries that are new since the last call. Quick when there are none."""
-    seen = wiki.db.execute("SELECT * FROM adopted_log").fetchone()
-    if seen and seen["checkpoint"] == (wiki.content / "log" / "checkpoint").read_bytes():
+    if _seen(wiki) == layout.read(wiki.content / layout.CHECKPOINT):
         return
-    record = Record(wiki.content)
     with wiki.transaction() as db:
-        start = _resume_at(wiki, record)
-        for _, entry in record.entries(start):
-            if isinstance(entry, NoticeEntry):
-                _adopt_notice(wiki, entry)
-            elif isinstance(entry, RevisionEntry) and _is_readable(record, entry):
-                _adopt_revision(wiki, record.revision(entry.page, entry.revision))
+        new = news.since(wiki, _seen(wiki))
+        if not new.continues:
+            # Another history has been checked out, so what was derived from the last one is void.
+            db.execute("DELETE FROM published_evidence")
+            db.execute("DELETE FROM dropped_observations")
+        for item in new.items:
+            if isinstance(item, NoticeEntry):
+                _adopt_notice(wiki, item)
+            else:
+                _store_evidence(wiki, item)
+                _mark_published(wiki, item)
         db.execute("DELETE FROM adopted_log")
-        db.execute(
-            "INSERT INTO adopted_log VALUES (?, ?, ?)",
-            (record.checkpoint, record.size, _entry_at(record, record.size - 1)),
-        )
+        db.execute("INSERT INTO adopted_log VALUES (?)", (new.checkpoint,))
 
 
-def _resume_at(wiki: Wiki, record: Record) -> int:
-    seen = wiki.db.execute("SELECT * FROM adopted_log").fetchone()
-    if seen and seen["last_entry"] == _entry_at(record, seen["size"] - 1):
-        return int(seen["size"])
-    # Another history has been checked out, so what was derived from the last one is void.
-    wiki.db.execute("DELETE FROM published_evidence")
-    wiki.db.execute("DELETE FROM dropped_observations")
-    return 0
+def learn(wiki: Wiki, revision: Revision) -> None:
+    """Take in the evidence of a revision from another history, so that it can be drafted here."""
+    adopt(wiki)
+    with wiki.transaction():
+        _store_evidence(wiki, revision)
 
 
-def _entry_at(record: Record, index: int) -> str | None:
-    if not 0 <= index < record.size:
-        return None
-    return next(record.entries(index))[1].model_dump_json()
+def _seen(wiki: Wiki) -> bytes | None:
+    row = wiki.db.execute("SELECT checkpoint FROM adopted_log").fetchone()
+    return bytes(row["checkpoint"]) if row else None
 
 
-def _is_readable(record: Record, entry: RevisionEntry) -> bool:
-    return entry.revision not in record.history(entry.page).redacted
-
-
-def _adopt_revision(wiki: Wiki, revision: Revision) -> None:
+def _store_evidence(wiki: Wiki, revision: Revision) -> None:
     for source in revision.sources:
         facts = source.model_dump(exclude={"cited", "review", "bookmarks"})
         sources.store(wiki, sources.Source(status="ok", **facts))
@@ -60,17 +52,21 @@ def _adopt_revision(wiki: Wiki, revision: Revision) -> None:
             rows.put_review(wiki, source.id, source.review)
     for claim in revision.claims:
         rows.put_claim(wiki, claim, revision.origin.by)
-        wiki.db.executemany(
-            "INSERT OR REPLACE INTO published_evidence VALUES (?, ?, ?, ?)",
-            [
-                (claim.id, quote.source, revision.page, revision.revision)
-                for quote in claim.evidence
-            ],
-        )
     for conflict in revision.conflicts:
         rows.put_conflict(wiki, conflict)
     for observation in revision.observations:
         rows.put_observation(wiki, observation)
+
+
+def _mark_published(wiki: Wiki, revision: Revision) -> None:
+    wiki.db.executemany(
+        "INSERT OR REPLACE INTO published_evidence VALUES (?, ?, ?, ?)",
+        [
+            (claim.id, quote.source, revision.page, revision.revision)
+            for claim in revision.claims
+            for quote in claim.evidence
+        ],
+    )
     wiki.db.executemany(
         "INSERT OR IGNORE INTO dropped_observations VALUES (?, ?)",
         [(revision.page, dropped.id) for dropped in revision.dropped_observations],

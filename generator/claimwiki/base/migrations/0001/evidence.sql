@@ -51,7 +51,7 @@ CREATE TABLE observations (
 CREATE INDEX observations_by_claim ON observations (claim);
 
 -- The rest is derived from the record.
-CREATE TABLE adopted_log (checkpoint BLOB NOT NULL, size INTEGER NOT NULL, last_entry TEXT);
+CREATE TABLE adopted_log (checkpoint BLOB NOT NULL);
 -- The newest revision of each page in which a claim quotes a source.
 CREATE TABLE published_evidence (
     claim TEXT NOT NULL,
