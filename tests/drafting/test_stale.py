@@ -215,7 +215,10 @@ def test_bookmarks_that_come_and_go_change_only_their_own_claims(desk, urls, pag
 
 def test_a_full_page_makes_room_for_a_new_bookmark(desk):
     stove = "A stove is an appliance that burns fuel to give heat for cooking."
-    urls = [desk.source("shop", KETTLE, stove), *articles(desk, range(22))]
+    urls = [
+        desk.source("shop", KETTLE, stove, title="Kettles and stoves"),
+        *articles(desk, range(22)),
+    ]
     page = desk.publish({"Things": urls})["Things"]
     desk.cards({"Things": [*urls, desk.source("new", WHISTLE)]})
     fixed = mended(desk)
@@ -257,3 +260,14 @@ def test_a_page_with_nothing_left_is_reported_and_not_drafted(desk, page):
     assert skips(report) == ["nothing_read"]
     assert "page withdraw kettles" in report.skipped[0].reason
     assert len(report.redo) == 3
+
+
+def test_a_live_folder_is_drafted_as_it_now_is(desk, urls):
+    def write(items):
+        canvas = Canvas()
+        canvas.card("Kettles", items)
+        return canvas.write(desk.scratch)
+
+    desk.cli("import", write(urls[:1]), "--live")
+    write(urls)
+    assert SCALE in said(desk.pages()["Kettles"])

@@ -5,8 +5,10 @@ import json
 import pytest
 
 from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.wiki import Wiki
 from claimwiki.drafting import topics
 from claimwiki.library.models import Selection
+from claimwiki.record import writer
 from claimwiki.record.models import MAX_CLAIMS, PAGE_ID
 from support.canvas import Canvas, folder, link
 from support.drafting import Desk, articles
@@ -183,17 +185,18 @@ def test_a_link_waits_until_its_target_is_drafted(desk):
     assert linked(desk.pages()["Seeds"]) == [("soil", "", "to")]
 
 
-def test_private_words_neither_reach_a_draft_nor_steer_it(desk):
+def test_private_words_neither_reach_a_draft_nor_steer_it(desk, tmp_path):
     a, b, c = articles(desk, range(3))
-    desk.cards({"Tools": [a, b, c, "data:text/html,first"]})
-    plain = desk.draft().items[0].sha256
+    desk.cards({"Tools": [a, b, c]})
+    twin = Desk(Wiki(tmp_path / "twin"), tmp_path)
+    writer.create(twin.wiki)
+    articles(twin, range(3))
     canvas = Canvas()
-    secret = [link(a, "SECRET", note="SECRET", tags=["SECRET"]), b, c, "data:text/html,first"]
+    secret = [link(a, "SECRET", note="SECRET", tags=["SECRET"]), b, c]
     canvas.edge(canvas.card("Tools", secret, description="SECRET"), canvas.text("SECRET"))
-    desk.load(canvas)
-    desk.cli("reject", plain, "--by", "tester")
-    desk.wiki.db.execute("DELETE FROM drafts")
-    assert desk.draft(tag="SECRET").items[0].sha256 == plain
+    twin.load(canvas)
+    (plain,) = desk.draft().items
+    assert twin.draft(tag="SECRET").items == [plain]
 
 
 @pytest.mark.parametrize("size", [10, 20, 24])

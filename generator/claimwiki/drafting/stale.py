@@ -8,6 +8,7 @@ from claimwiki.drafting import drafts
 from claimwiki.drafting.keyless.drafter import Run
 from claimwiki.drafting.keyless.report import Redo, StaleReport
 from claimwiki.drafting.topics import Survey, Topic
+from claimwiki.library import collections
 from claimwiki.record.models import Revision
 from claimwiki.record.notices import open_notices
 
@@ -21,6 +22,7 @@ _FINDINGS = {
 
 def draft_stale(wiki: Wiki) -> StaleReport:
     """Draft the smallest fix for each stale page, and list what no such draft fixes."""
+    collections.refresh_live(wiki)
     survey = Survey(wiki)
     stale = {
         revision.page: revision

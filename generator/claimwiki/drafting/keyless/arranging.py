@@ -41,6 +41,9 @@ def arrange(choice: Choice, documents: Sequence[Document], topic: str, language:
     rest = sorted((point for point in agreed if point not in lead), key=_place)
     varied = not _share_a_subject(agreed, topic)
     groups = _groups(rest, topic, language, varied) if len(agreed) > ONLY_A_LEAD else {}
+    key_points = headings.say("Key points", language)
+    if len(lead) < LEAD and len(groups) > 1 and len(groups.get(key_points, [])) == 1:
+        lead += groups.pop(key_points)
     parts = [Part("", _runs(lead if groups else lead + rest))]
     # A section on the lead's own source follows on from it.
     for name in sorted(groups, key=lambda name: name != lead[0].sentence.document.title):
@@ -99,12 +102,14 @@ def _place(point: Point) -> tuple[int, int]:
     return point.sentence.document.number, point.sentence.start
 
 
+def _kind(point: Point) -> tuple[Document, bool]:
+    return point.sentence.document, point.sentence.text.rstrip('"”’)）').endswith((".", "。"))
+
+
 def _runs(points: list[Point]) -> list[list[Point]]:
     """Paragraphs of up to four sentences. A summary line has no full stop, so it stands apart."""
     runs: list[list[Point]] = []
-    for _, same in groupby(
-        points, lambda p: (p.sentence.document, p.sentence.verdict.grade == Grade.SUMMARY)
-    ):
+    for _, same in groupby(points, _kind):
         run = list(same)
         size = math.ceil(len(run) / math.ceil(len(run) / 4))
         runs += (run[at : at + size] for at in range(0, len(run), size))

@@ -12,22 +12,27 @@ _BAD_OPENER = re.compile(
     r"|第[一二三四五]，|[一二三四五]是|甚至|尤其|特别是|结果|后来|事实上|实际上|不仅如此|以及|和|并"
 )
 _POINTS_ELSEWHERE = re.compile(
-    r"如下|以下(?![。，])(?<![\d度岁]以下)|下列|下面|下述|下文|下表|下图|如上|上述|上面|上文|上图|前述|前面"
+    r"如下|以下(?![。，])(?<![\d度岁]以下)|下列|[上下本]例|下面|下述|下文|下表|下图|如上|上述|上面|上文|上图|前述|前面"
     r"|前者|后者|如图|所示|这[些个种样里一类项次两]|那[些个种样里]|(?<![应活])该|(?<![因彼如])此"
-    r"|本(?:文|章|节|书|页|手册|教程|指南|站|网)|请(?![求假])(?<![申邀]请)|参[见阅考]|第\s?\d+\s?[章节]|详见|[第表图]\s?\d+\.\d|我们|我的|笔者|小编"
+    r"|本(?:文|章|节|书|页|手册|教程|指南|站|网)|请(?![求假])(?<![申邀]请)|参[见阅考]|第\s?[\d一二三四五六七八九十]+\s?[章节]|详见|[第表图]\s?\d+\.\d|我们|我的|笔者|小编"
 )
 _BOILERPLATE = re.compile(
     r"版权所有|保留所有权利|转载|免责声明|责任编辑|来源[:：]|作者[:：]|原标题|扫码|扫一扫|二维码|公众号"
     r"|点击|(?:登录|注册)后|订阅|关注我|隐私政策|用户协议|ICP|重新分发|许可协议|最后(?:更新|修改|编辑)"
+    r"|(?:指南|手册|文档)(?:中|里)?(?:说明|介绍|描述|解释)了"
     r"|更多(?:信息|内容|详情|细节)|未经.{0,6}(?:授权|许可)|仅供参考|不代表本|使用\s?[Cc]ookie|摄[。）]"
 )
 _PRONOUN = re.compile("(?<!其)[它他她]")
 _LEANS = re.compile(r"也|还(?!原)|另[一外]|同样|其[他它余]|然后|再次|仍")
 _DATED = re.compile(r"[今昨明去][天日年]|近日|日前|目前|如今|最近|近\d年|记者")
+_VAGUE = re.compile(
+    r"^(?:很多|许多|一些|有些)|比作|像是|好比|重要|不错|有趣|明智|丰富的|非常|相当|原先"
+)
 _CONDITION = re.compile(r"如果|假如|若|当(?![前地代今])|一旦|只要|为了|要|虽然|尽管|由于|因为|即使")
 _NO_SUBJECT = re.compile(
-    r"使用|可以|通过|用|将|把|在|对于|运行|执行|确保|不要|需要|必须|有|从|按|作为|关于"
+    r"使用|可以|通过|用|将|把|在|对于|运行|执行|确保|不要|需要|必须|有|从|按|作为|关于|公司"
     r"|发行|获得|担任|参加|推出|加入|出生|毕业|凭借|入围|成为|发表"
+    r"|以(?![太色])|[^，是]{2,20}(?:时|之?后|之?前)，(?:把|将|请|先|应|要|可|需)"
 )
 _TIME_OR_PLACE = re.compile(r"^(?:[\d年月日 ]{3,}(?:[上下]午)?，?|(?:在|据|根据)[^，]{1,20}，)")
 _VERB = re.compile(
@@ -69,13 +74,16 @@ def judge(text: str, setting: Setting) -> Verdict | None:
         + 0.4 * setting.opens_paragraph
         - 1.0 * (not direct)
         - 1.0 * leans
+        - 0.8 * bool(_VAGUE.search(text))
         - 0.8 * (verb is None)
         - 0.8 * (len(text) < 8 * len(re.findall("[，；。]", text)))  # Slogans and verse.
         - 0.5 * setting.explains
         - 0.5 * bool(_DATED.search(text))
         - 0.5 * bool(re.search("(?<!迷)[你您]", text))
     )
-    if leans or not direct or not (on_subject or named):
+    # A long way to the verb is mostly conditions, and a name in it need not be the subject.
+    plain = verb is not None and "，" not in opening
+    if leans or not direct or not (on_subject or named) or not (plain or setting.opens_paragraph):
         return Verdict(merit, Grade.LEANING, subject=subject)
     defines = verb is not None and bool(_DEFINES.match(verb[0])) and "，" not in opening
     return Verdict(merit, Grade.SOUND, defines, subject)

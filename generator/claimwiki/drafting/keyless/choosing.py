@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from claimwiki.drafting.keyless import comparing, words
 from claimwiki.drafting.keyless.comparing import Dispute, Point
 from claimwiki.drafting.keyless.documents import Document, Sentence
+from claimwiki.drafting.keyless.judging import Grade
 from claimwiki.record.models import MAX_CLAIMS
 
 MAX_DISPUTES = 4
 MAX_PER_SOURCE = 12
-WORTH_ADDING = 3.0
+WORTH_ADDING = 3.3
 """The score from which a source that is already cited gets another claim."""
+DEFINITION = 0.6
 THIN_PAGE = 8
 WORTH_ADDING_TO_A_THIN_PAGE = 1.2
 REPEATS = 0.75
@@ -97,7 +99,9 @@ def _turn(page: list[Point]) -> Callable[[Point], float]:
 
 def _is_worth_adding(point: Point, page: list[Point]) -> bool:
     least = WORTH_ADDING if len(page) >= THIN_PAGE else WORTH_ADDING_TO_A_THIN_PAGE
-    if worth(point) >= least:
+    verdict = point.sentence.verdict
+    # A definition stands alone wherever on its page it is.
+    if verdict.grade >= Grade.SUMMARY and worth(point) + DEFINITION * verdict.defines >= least:
         return True
     # A short source has no asides, but its lesser sentences are wanted only for lack of others.
     short = sum(other.sentence.document.is_short for other in page)

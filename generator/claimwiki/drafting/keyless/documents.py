@@ -100,16 +100,16 @@ def read(source: Source, text: str, topic: str, limit: int) -> Document:
     """Judge the first `limit` sentences of a text that was bookmarked under `topic`."""
     title = titles.of_source(source, text)
     counts = Counter(words.keywords(text[:SAMPLE]))
-    document = Document(source, text, title, counts=counts)
+    spans = list(islice(_spans(text), limit))
+    document = Document(source, text, title, counts=counts, length=len(spans))
     page = Setting(
         topic=frozenset(words.keywords(topic)),
         title=frozenset(words.keywords(title)),
         frequent=frozenset(word for word, number in counts.most_common(FREQUENT) if number >= 3),
         surnames=english.surnames(text[:SAMPLE]) - set(topic.split()),
+        is_short=document.is_short,
     )
     foreign = _is_foreign(text[:SAMPLE])
-    spans = list(islice(_spans(text), limit))
-    document.length = len(spans)
     for position, (paragraph, start, end) in enumerate(spans):
         said = text[start:end]
         opens_page = position == 0 and (document.is_short or said.endswith((".", "。")))

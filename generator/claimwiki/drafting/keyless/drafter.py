@@ -13,11 +13,12 @@ from claimwiki.drafting.builder import Outline
 from claimwiki.drafting.drafts import Draft
 from claimwiki.drafting.keyless import headings, material, revising, standing, writing
 from claimwiki.drafting.keyless.material import Material
-from claimwiki.drafting.keyless.report import DraftReport, Skipped
+from claimwiki.drafting.keyless.report import DraftReport, Refusal, Skipped
 from claimwiki.drafting.keyless.revising import Prose
 from claimwiki.drafting.keyless.standing import Standing
 from claimwiki.drafting.keyless.writing import Writer
 from claimwiki.drafting.topics import Survey, Topic
+from claimwiki.library import collections
 from claimwiki.library.models import Selection
 from claimwiki.record.models import Origin, Revision
 from claimwiki.research import claims
@@ -25,6 +26,7 @@ from claimwiki.research import claims
 
 def draft_all(wiki: Wiki, selection: Selection, progress: Progress = no_progress) -> DraftReport:
     """Draft the selected topics. Raises as `queries.select` does."""
+    collections.refresh_live(wiki)
     survey = Survey(wiki)
     wanted, every = topics.chosen(survey, selection)
     run = Run(survey, every)
@@ -69,13 +71,11 @@ class Run:
             now = standing.of(self.survey.known.record, self.wiki, page)
             refusal = now.protection or self._plan(now, title, topic)
         except ClaimwikiError as error:
-            refusal = error.code, str(error)
+            refusal = Refusal(error.code, str(error))
         if refusal:
-            self.skipped.insert(
-                0, Skipped(page=page, title=title, code=refusal[0], reason=refusal[1])
-            )
+            self.skipped.insert(0, Skipped(page=page, title=title, **refusal._asdict()))
 
-    def _plan(self, now: Standing, title: str, topic: Topic | None) -> tuple[str, str] | None:
+    def _plan(self, now: Standing, title: str, topic: Topic | None) -> Refusal | None:
         offered = self._material(now, topic)
         with self.wiki.transaction():
             plan = now.proposal and self._revision(now, now.proposal, title, topic, offered)
@@ -187,7 +187,7 @@ def _has_identity(revision: Revision | None, topic: Topic | None) -> bool:
     return (revision.title, revision.scope) == (topic.title, topic.scope)
 
 
-def _why_empty(found: Material, now: Standing) -> tuple[str, str]:
+def _why_empty(found: Material, now: Standing) -> Refusal:
     statuses = Counter(each.status.replace("_", " ") for each in found.unread.values())
     statuses += Counter({"rejected": found.rejected})
     tally = ", ".join(f"{number} {status}" for status, number in statuses.items())
@@ -195,11 +195,11 @@ def _why_empty(found: Material, now: Standing) -> tuple[str, str]:
     if found.sources:
         read = count(len(found.sources), "page")
         hint = "Write it yourself, with `claimwiki draft --from FILE`."
-        return "nothing_to_say", f"No sentence in its {read} can stand alone. {hint}{then}"
+        return Refusal("nothing_to_say", f"No sentence in its {read} can stand alone. {hint}{then}")
     if not statuses:
-        return "no_bookmarks", f"It has no bookmarks. Add some, and import again.{then}"
+        return Refusal("no_bookmarks", f"It has no bookmarks. Add some, and import again.{then}")
     if "not fetched" in statuses:
-        return (
+        return Refusal(
             "nothing_read",
             f"None of its bookmarks has been read ({tally}). Run `claimwiki fetch`.{then}",
         )
@@ -207,4 +207,6 @@ def _why_empty(found: Material, now: Standing) -> tuple[str, str]:
         (f" {each.url}: {each.reason.rstrip('.')}." for each in found.unread.values()), ""
     )
     hint = "Save a page in a browser, and use `claimwiki source add`."
-    return "nothing_read", f"None of its bookmarks could be read ({tally}).{example} {hint}{then}"
+    return Refusal(
+        "nothing_read", f"None of its bookmarks could be read ({tally}).{example} {hint}{then}"
+    )

@@ -55,15 +55,18 @@ _BOILERPLATE = re.compile(
     |(?:is|are)\ (?:documented|described|listed|covered|discussed|explained)
     |can\ be\ found\ (?:at|in\ the)
     |available\ (?:at|from|on)\ .{0,40}\b(?:site|page|website)|(?:complete|full)\ list\ of
+    |(?:contains?|has|provides?|gives?)\ .{0,30}\b(?:discussion|coverage|introduction|overview)
+    |has\ (?:been\ )?moved\ to
     |(?:mailing\ list|bug\ reports?|table\ of\ contents|source\ code:))""",
     re.VERBOSE,
 )
 _LEANS = re.compile(
     r"""\b(?:also(?!\ (?:known|called))|(?:too|as\ well|there)[.,]|instead(?!\ of)|again|still|then
     |itself\ (?:is|can|has)|the\ same(?!\ name|.*\ as\ )|the\ same(?=[,.])|similar(?!\ to)
-    |additional|respectively|otherwise|special\ case(?!\ of)
-    |the\ (?:other|two|three|rest|given|specified|new|old|original|second|third)|elsewhere
-    |later(?<!\ or\ later)(?<!\ and\ later)|earlier(?!\ than)|subsequently|either\ (?!.*\ or\ )\w+
+    |shown|additional|respectively|otherwise|special\ case(?!\ of)
+    |the\ (?:other|two|three|rest|given|passed|named|specified|new|old|original|second|third)
+    |elsewhere|later(?<!\ or\ later)(?<!\ and\ later)|earlier(?!\ than)|though\.
+    |subsequently|either\ (?!.*\ or\ )\w+
     |as\ in(?=\ )|would|yesterday|today|tomorrow|tonight|now
     |(?:last|next)\ (?:week|month|year)
     |more\ in-depth|^(?:optional|like|similar|an\ alternative|\w+\ other|get))(?!\w)""",
@@ -108,15 +111,22 @@ _DEFINITE = re.compile(r"\bthe ([a-z]+)")
 _PARAMETER = re.compile(
     r"\b(?:[Tt]he|An?) [A-Z] (?:value|parameter|argument|of)\b|\([A-Z](?:,[A-Z])+\)"
     r"|\b(?:buffer|connection|database|[Aa]rgument|[Pp]arameter) (?:[A-Z]|[a-z][A-Z]\w+)\b"
+    r"|^The (?:first|second|third|fourth|last|final) (?:argument|parameter)"
     r"|^N |\[\w+\d\d\]"
 )
 _FULL_NAME = re.compile(r"[a-z,] [A-Z][a-z]+ ([A-Z][a-z]+)\b")
 _NARRATES = re.compile(r"\d| [A-Z][a-z]")
+_VAGUE = re.compile(
+    r"\b(?:important|interesting|justified|stunning|amazing|awesome|great|nice|various|several"
+    r"|flexibility|many changes"
+    r"|advantages|a (?:number|variety|lot) of|of course|naturally|basic forms|things|somewhat)\b"
+)
 _MINUTIAE = re.compile(
     r"\b(?:keyword argument|(?:is|are) (?:returned|raised|ignored)|equivalent to|identical to"
-    r"|if successful|on success|null|errors? codes?|compile-time|deprecated)\b| --?[a-z]"
+    r"|value returned|(?:true|false) return|return value|if successful|on success|null"
+    r"|errors? codes?|compile-time|deprecated)\b| --?[a-z]"
 )
-_SUMMARY_LINE = re.compile(r"(\S+(?: \S+){0,4}) [-–—] (\w+(?: \S+){2,})")
+_SUMMARY_LINE = re.compile(r"(\S+(?: \S+){0,4}) [-–—] (\w\S*(?: \S+){2,})")
 
 
 def judge(text: str, setting: Setting) -> Verdict | None:
@@ -130,11 +140,11 @@ def judge(text: str, setting: Setting) -> Verdict | None:
         return _excused(text, lower, words, setting)
     verb = verbs.first_verb(main)
     if verb is None or _is_instruction(main, verb):
-        return Verdict(-2, Grade.LAST_RESORT) if len(words) >= 4 else None
+        return Verdict(-2, Grade.LAST_RESORT) if len(words) >= 4 and setting.is_short else None
     subject = frozenset(keywords(" ".join(main[:verb])))
     merit, sound = _judge_subject(main[:verb], subject, setting)
     defines = sound and main is words and bool(_DEFINES.match(" ".join(main[verb:])))
-    narrates = not verbs.is_base(main[verb]) and _NARRATES.search(text)
+    narrates = not verbs.is_base(main[verb]) and _NARRATES.search(" ".join(main[: verb + 4]))
     may_lack_a_verb = verbs.is_doubtful(main, verb) and not narrates
     if _PARAMETER.search(text) or (may_lack_a_verb and main[0] in ("A", "An")):
         return Verdict(merit - 1.5, Grade.LAST_RESORT)
@@ -143,8 +153,8 @@ def judge(text: str, setting: Setting) -> Verdict | None:
         _LEANS.search(lower),
         _PRONOUN.search(" ".join(main[: min(verb, 3)])),
         main is not words and words[0].lower() in _CONDITIONS,
-        setting.explains and subject.isdisjoint(setting.named),
-        main[0].removesuffix("'s") in setting.surnames,
+        setting.explains and (subject.isdisjoint(setting.named) or text[0].islower()),
+        main[0].removesuffix("'s").rstrip("'") in setting.surnames,
         not text.rstrip("\"”’')").endswith("."),
     ]
     strangers = set(map(stem, _DEFINITE.findall(lower))) - setting.named - setting.frequent
@@ -157,7 +167,10 @@ def judge(text: str, setting: Setting) -> Verdict | None:
         - 0.6 * _names_nothing(lower)
         - 0.5 * setting.explains
         - 0.7 * bool(_DATED.search(lower))
-        - 0.7 * bool(_MINUTIAE.search(lower))
+        - 0.8 * bool(_VAGUE.search(lower))
+        - 0.7
+        * (bool(setting.surnames) and not setting.opens_page and not re.search(r"\d{4}", text))
+        - 1.0 * bool(_MINUTIAE.search(lower))
         - 0.5 * bool(re.search(r"\byour?\b", lower))
     )
     grade = Grade.SOUND if sound and not any(doubts) else Grade.LEANING
@@ -177,6 +190,7 @@ def summary_line(text: str, setting: Setting) -> Verdict | None:
         return None
     said = parts[2].split()
     tells = verbs.is_base(said[0].lower()) or verbs.is_inflected(said[0].lower()) or len(said) > 3
+    tells = tells and said[0] not in ("How", "What", "Why")
     return Verdict(0, Grade.SUMMARY if tells else Grade.LEANING, tells, name)
 
 
@@ -262,6 +276,9 @@ def _judge_subject(
         whole_title = 2 * len(nouns & setting.title) > len(setting.title) or named
         known = bool(nouns & setting.title) and (whole_title or setting.opens_paragraph)
         return (merit + 0.3 + 0.7 * whole_title, True) if known else (merit - 0.8, False)
+    # `custom_plans` on a page about custom scans is one of its many small parts.
+    if len(words) == 1 and words[0].islower() and not subject <= setting.named | setting.heading:
+        return merit - 0.5, False
     if nouns & setting.named or (nouns and nouns <= setting.heading):
         return merit + 1.0, True
     if not nouns:

@@ -34,6 +34,7 @@ class Setting:
     frequent: frozenset[str]
     """These hold keywords, as `heading` does."""
     surnames: frozenset[str]
+    is_short: bool
     heading: frozenset[str] = frozenset()
     opens_paragraph: bool = False
     opens_page: bool = False

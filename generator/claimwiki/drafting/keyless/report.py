@@ -1,7 +1,14 @@
 """What a run of the drafter did, and what it left alone."""
 
+from typing import NamedTuple
+
 from claimwiki.base.results import Model
 from claimwiki.drafting.drafts import Draft
+
+
+class Refusal(NamedTuple):
+    code: str
+    reason: str
 
 
 class Skipped(Model):

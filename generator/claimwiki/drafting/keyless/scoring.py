@@ -57,7 +57,7 @@ def _least(document: Document) -> Grade:
 
 def _best_available(document: Document, own: list[Sentence]) -> list[Sentence]:
     if _CHANGELOG.search(document.title):
-        return [each for each in own if each.verdict.grade == Grade.SOUND and each.score >= FAIR]
+        return [each for each in own if each.verdict.defines and each.score >= GOOD]
     fit = [sentence for sentence in own if sentence.verdict.grade >= _least(document)]
     if any(s.verdict.grade == Grade.SOUND and s.position < 4 and s.score >= GOOD for s in fit):
         fit = [sentence for sentence in fit if sentence.verdict.grade != Grade.SUMMARY]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from claimwiki.base.wiki import Wiki
 from claimwiki.drafting import drafts
 from claimwiki.drafting.drafts import Draft
+from claimwiki.drafting.keyless.report import Refusal
 from claimwiki.record.entries import NoticeEntry
 from claimwiki.record.history import History
 from claimwiki.record.models import Revision
@@ -25,28 +26,34 @@ class Standing:
     """That draft, if the keyless drafter wrote it."""
 
     @property
-    def protection(self) -> tuple[str, str] | None:
-        """The code and the reason for leaving the page alone."""
+    def protection(self) -> Refusal | None:
+        """Why the page must be left alone."""
         if self.history and not self.history.is_current:
             state = "withdrawn" if self.history.withdrawal else "redacted"
-            return state, f"It was {state}. Only `claimwiki draft --from FILE` brings it back."
+            return Refusal(
+                state, f"It was {state}. Only `claimwiki draft --from FILE` brings it back."
+            )
         draft = self.draft
         if draft and draft.state != "rejected" and (draft.method != "keyless" or draft.corrections):
             hint = "Approve or reject that draft first."
-            return "draft_by_other", f"{_AUTHORS[draft.method]} is revising it. {hint}"
+            return Refusal("draft_by_other", f"{_AUTHORS[draft.method]} is revising it. {hint}")
         origin = self.current.origin if self.current else None
         if origin and (origin.method != "keyless" or origin.corrections):
             hint = "Revise it with `claimwiki draft --from FILE`."
-            return "written_by_other", f"{_AUTHORS[origin.method]} wrote its last revision. {hint}"
+            return Refusal(
+                "written_by_other", f"{_AUTHORS[origin.method]} wrote its last revision. {hint}"
+            )
         return None
 
     @property
-    def turned_down(self) -> tuple[str, str] | None:
+    def turned_down(self) -> Refusal | None:
         if self.draft is None or self.draft.state == "pending":
             return None
         outcome = "sent back for rework" if self.draft.state == "rework" else "rejected"
         hint = "Change its bookmarks, or write it with `claimwiki draft --from FILE`."
-        return "rejected", f"Its draft was {outcome}, and nothing has changed since. {hint}"
+        return Refusal(
+            "rejected", f"Its draft was {outcome}, and nothing has changed since. {hint}"
+        )
 
     def notices(self, revision: Revision | None) -> list[NoticeEntry]:
         return open_notices(self.history, revision) if self.history and revision else []

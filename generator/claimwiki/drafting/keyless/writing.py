@@ -96,12 +96,10 @@ class Writer:
 
 
 def led_by_title(span: Span, sentence: Sentence) -> Span:
-    """The sentence after its source's title, unless it names that itself. Its claim stays exact."""
+    """The sentence after its source's title, unless it opens with that. Its claim stays exact."""
     title = sentence.document.title
-    if (
-        len(title) > MAX_LABEL
-        or words.overlap(frozenset(words.keywords(title)), sentence.keywords) > 0.5
-    ):
+    name, opening = words.keywords(title), words.keywords(sentence.text)[:4]
+    if len(title) > MAX_LABEL or words.overlap(frozenset(name), frozenset(opening)) > 0.5:
         return span
     mark = Mark(style="strong", start=0, end=len(title))
     return Span(text=title + titles.colon(title) + span.text, claims=span.claims, marks=[mark])
