@@ -53,17 +53,20 @@ def corruption(wiki: Wiki) -> str | None:
 def replace(wiki: Wiki) -> Salvage:
     """Set the database aside, whole, and make a new one from each row that can still be read."""
     wiki.close()
-    old = [path for end in _SIDE_FILES if (path := Path(f"{wiki.database_path}{end}")).exists()]
+    # The side files need not exist, and go whenever the last other connection closes.
+    old = [Path(f"{wiki.database_path}{end}") for end in _SIDE_FILES]
     with tempfile.TemporaryDirectory(dir=wiki.private) as scratch:
         # SQLite writes to what it opens, and what is set aside must stay as it was found.
-        for path in old:
-            shutil.copyfile(path, Path(scratch, path.name))
+        for path in reversed(old):
+            with suppress(FileNotFoundError):
+                shutil.copyfile(path, Path(scratch, path.name))
         fresh = Path(scratch, "fresh")
         rows, damaged = _salvage(Path(scratch, wiki.database_path.name), fresh)
         folder = recovery.aside_folder(wiki)
         folder.mkdir(parents=True)
         for path in old:
-            path.replace(folder / path.name)
+            with suppress(FileNotFoundError):
+                path.replace(folder / path.name)
         fresh.replace(wiki.database_path)
     return Salvage(folder, rows, damaged)
 
