@@ -53,6 +53,7 @@ def eventually(url):
 def test_mkdocs_build_gives_the_published_site(project):
     for stale in ("site/pages/tea/index.html", "site/pages/gone/index.html", "site/404.html"):
         write(project, stale, "From an earlier build.")
+    shutil.rmtree(project.site / "about")
     command = [sys.executable, "-m", "mkdocs", "build", "--dirty"]
     subprocess.run(command, cwd=project.root, check=True, capture_output=True)
     assert files(project.site) == files(sites.published().site)

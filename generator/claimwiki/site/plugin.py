@@ -163,7 +163,7 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
         ]
         if self._site.home != paths.HOME:
             menu.insert(0, (say("wiki"), self._site.home))
-        written = [page.file.dest_uri for page in self._nav.pages if page.content is not None]
+        written = [p.file.dest_uri for p in self._nav.pages if p.file.is_documentation_page()]
         if written:
             place = len(menu) if self._site.home == paths.HOME else 0
             menu.insert(place, (self.config.docs_label or say("notes"), written[0]))
