@@ -12,6 +12,7 @@ from claimwiki.capture.extraction.layout import Block, Kind
 from claimwiki.capture.extraction.markup import BLOCKS, Element, is_hidden
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
+WIDEST_TABLE = 100
 LONGEST_CELL = 1500
 _CODE = ("pre", "listing", "xmp")
 _FRAME_TAGS = frozenset(
@@ -223,9 +224,9 @@ def _spread(grid: list[list[Element]]) -> list[list[str]]:
     for number, cells in enumerate(grid):
         texts: list[str] = []
         for cell in cells:
-            while covered_until.get(len(texts), 0) > number:
+            while covered_until.get(len(texts), 0) > number and len(texts) < WIDEST_TABLE:
                 texts.append("")
-            wide = min(_whole_number(cell.get("colspan"), 1), 50) if len(cells) > 1 else 1
+            wide = min(_whole_number(cell.get("colspan"), 1), WIDEST_TABLE) if len(cells) > 1 else 1
             for text in [layout.line(_inner_text(cell)), *[""] * (wide - 1)]:
                 covered_until[len(texts)] = number + _whole_number(cell.get("rowspan"), 1)
                 texts.append(text)

@@ -69,6 +69,7 @@ NOT_FOUND = _wall(
         r"\S+ is for sale|domain (?:name )?(?:for sale|expired)|域名(?:出售|已?过期)",
     ],
     statements=[
+        r"(?!the (?:file|document|resource|link|item|url) (?!you|that you))"
         rf"(?:the|this|that) (?:requested )?{_PAGE}(?: (?:that )?you.{{0,45}}?| /\S*)? "
         r"(?:(?:does not|doesn't|no longer) (?:seem to )?exists?|(?:is not|isn't|is no longer) "
         r"(?:available|here)|(?:was not|wasn't|cannot be|can't be|could not be|couldn't be) found"
@@ -78,7 +79,9 @@ NOT_FOUND = _wall(
         r"(?:this|the) domain(?: name| \S+)? (?:is|may be) for sale|nothing was found at this",
         rf"(?:[您你](?:所|要|正在)?.{{2,4}}的|该|此|這個|这个|这篇|当前)?{_PAGE_ZH}(?:可能)?(?:已经?)?"
         r"(?:不存在|未找到|没有?找到|找不到|不见了|走丢|被"
-        r"(?:作者|发布者)?[删移]除|删除|失效|因违规无法查看)",
+        r"(?:作者|发布者)?[删移]除|删除|失效|因违规无法查看)"
+        r"(?![时的则就])",
+        r"\d+ ?秒后.{0,4}(?:跳转|返回).{0,8}首页",
         rf"(?:我们)?(?:找不到|未找到|无法找到|没有找到)(?:[您你].{{1,5}}的|该|此){_PAGE_ZH}",
     ],
     topic=r"404|found|\bfind|exist|moved|delet|home ?page|go back|\burl|link|search|typ(?:o|ed)|"
@@ -172,6 +175,7 @@ DENIED = _wall(
         r"(?:拒绝访问|禁止访问|访问(?:被拒绝|受限))",
     ],
     statements=[
+        r"you have been blocked|you are unable to access \S+$",
         r"you (?:do not|don't) have permission to (?:access|view) (?:this|\W?(?:/|http))",
         rf"this {_PAGE} is (?:not available|unavailable) in your (?:country|region)",
         rf"[您你](?:没有|无)权限?(?:访问|查看)[该此本]{_PAGE_ZH}",

@@ -33,6 +33,7 @@ _TEASER_END = re.compile(r"(?:剩余|还有) ?\d+ ?%.{0,6}(?:未读|内容)")
 
 @dataclass(frozen=True)
 class _Words:
+    headings: list[str]
     headlines: list[str]
     sentences: list[str]
 
@@ -79,7 +80,7 @@ def _words(title: str, text: str) -> _Words:
     prose = "\n".join(line.lstrip("- ") for line in lines if not line.startswith("#"))
     headlines = [title, *_TITLE_PARTS.split(title), *headings[:2], *lines[:1]]
     said = [prose[start:end] for start, end in sentences(prose)]
-    return _Words(list(map(_folded, headlines)), list(map(_folded, said)))
+    return _Words(*(list(map(_folded, texts)) for texts in (headings[:2], headlines, said)))
 
 
 def _folded(text: str) -> str:
@@ -92,10 +93,14 @@ def _stands(wall: Wall, words: _Words, hinted: bool) -> bool:
     stating = [s for s in (*words.headlines, *words.sentences) if wall.statement.match(s[:400])]
     prose = [s for s in words.sentences if s not in stating and _says_something(s)]
     other = _size(s for s in prose if not wall.topic.search(s))
+    if hinted and wall is NEEDS_SCRIPT and _size(words.sentences) < 3 * SENTENCE:
+        return True  # The place for the application is empty, and the rest is a footer at most.
     if stating and (headline or hinted):
         return other < (1500 if wall is NOT_FOUND else 500)
     if any(map(EXPLAINING.search, prose)) or _size(prose) > 1500:
         return False
+    if any(wall.statement.match(heading[:400]) for heading in words.headings):
+        return other < 300
     if stating:
         # Any page may carry a cookie notice, so there one sentence of its own is enough.
         return other < (1 if wall is CONSENT else SENTENCE)
