@@ -203,6 +203,11 @@ def test_a_table_of_contents_is_content_only_where_there_is_no_other():
     assert middle(contents) == ""
 
 
+def test_absurd_spans_do_not_blow_a_table_up():
+    rows = middle("<table>" + "<tr><td colspan=50 rowspan=9999>a<td>b" * 500 + "</table>")
+    assert rows.count("a") == 500 and len(rows) < 200_000
+
+
 def test_deep_nesting_loses_nothing():
     assert middle("<div>" * 1500 + "<p>Far down.</p>" + "</div>" * 1500) == "Far down."
 

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
+from lxml import etree
 from trafilatura import bare_extraction
 from trafilatura.settings import Extractor
 
@@ -51,6 +52,8 @@ def size(pieces: Iterable[Piece]) -> int:
 
 
 def _found_by_trafilatura(root: Element, pieces: list[Piece]) -> set[Piece]:
+    # It would fill in every spanned cell, which for absurd spans takes minutes.
+    etree.strip_attributes(root, "colspan", "rowspan")
     fast = size(pieces) > LONG_PAGE
     # With deduplication on, the text of a page would depend on the pages read before it.
     options = Extractor(output_format="xml", comments=False, dedup=False, fast=fast)
