@@ -100,10 +100,13 @@ def test_the_owners_front_page_colours_and_files(project):
     }
     write(project, "mkdocs.yml", json.dumps(config))
     write(project, "docs/index.md", "# Welcome\n\n[Gone](pages/gone/index.html) [Lost](lost.md)")
+    write(project, "docs/about.md", "# About\n\nWrite `[A page](pages/example/index.html)`.")
     write(project, "docs/mine.css", "")
+    write(project, "docs/Thumbs.db", "")
     result = publish(project)
     assert result.verdict == "verified", result.checks
-    assert ["lost.md" in result.warnings[0], "pages/gone/" in result.warnings[1]] == [True, True]
+    lost, gone = result.warnings
+    assert "lost.md" in lost and "pages/gone/" in gone
     site = {path: data.decode("utf-8", "replace") for path, data in files(project.site).items()}
     assert "Welcome" in site["index.html"] and "outside the record" in site["index.html"]
     assert 'href="about/index.html"' in site["index.html"]

@@ -20,11 +20,7 @@ from claimwiki.flow.publishing import PublishResult
 
 _VERDICTS = {
     "verified": ("Verified: the record is intact, and signed with this wiki's key.", "green"),
-    "self_consistent": (
-        "Self-consistent: the record is intact. The signing key is not here, so the site's "
-        "manifest is unsigned.",
-        "yellow",
-    ),
+    "self_consistent": ("Self-consistent: the record and the site agree.", "yellow"),
     None: ("Not verified. `claimwiki verify` checks it.", None),
 }
 
@@ -98,7 +94,10 @@ def describe(result: PublishResult) -> Iterator[str]:
         else (f"{result.site} is up to date, with {pages}.")
     )
     yield styled(*_VERDICTS[result.verdict])
-    yield f"Readers verify it with the key {result.key}"
+    if result.signed:
+        yield f"Readers verify it with the key {result.key}"
+    else:
+        yield "The signing key is not here, so the site is unsigned, and fails a reader's --key."
     home = Path(result.site) / "index.html"
     yield f"Open {home.as_uri()}"
     yield f"or serve it: claimwiki serve --open{_wiki_option(home.parent.parent)}"

@@ -26,10 +26,12 @@ from claimwiki.site.output import Output, stamps
 from claimwiki.site.search import Document, written_document
 from claimwiki.site.templates import COMPILED, Templates
 from claimwiki.site.words import Words
+from claimwiki_verify.files import is_litter
 
 _THEME = Path(claimwiki_theme.__file__).parent / "material"
 _EXCLUDED = InclusionLevel.EXCLUDED
 _LOG = get_plugin_logger("claimwiki")
+_CODE = re.compile(r"(`+).*?\1", re.DOTALL)
 _LINK_TARGET = re.compile(r"\](?:\(|: *)([\w./-]+)")
 _SHEETS = [f"assets/claimwiki/{name}.css" for name in ("frame", "article", "lists", "map")]
 _FOLDER_LINK = re.compile(
@@ -72,7 +74,8 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         has_pages = bool(files.documentation_pages())
         for file in list(files):
-            if file.src_dir in config.theme.dirs and _is_spare(file.src_uri, has_pages):
+            of_theme = file.src_dir in config.theme.dirs
+            if is_litter(file.src_uri) or (of_theme and _is_spare(file.src_uri, has_pages)):
                 files.remove(file)
             elif paths.is_reserved(file.dest_uri) and file.inclusion != _EXCLUDED:
                 raise PluginError(
@@ -92,7 +95,8 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
         self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files
     ) -> None:
         folder = posixpath.dirname(page.file.src_uri)
-        targets = (posixpath.join(folder, target) for target in _LINK_TARGET.findall(markdown))
+        links = _LINK_TARGET.findall(_CODE.sub("", markdown))
+        targets = (posixpath.join(folder, link) for link in links)
         self._stand_in(map(posixpath.normpath, targets), config)
 
     def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
@@ -158,7 +162,7 @@ class ClaimwikiPlugin(BasePlugin[PluginConfig]):  # type: ignore[no-untyped-call
         menu = [
             (say("index"), paths.listing("index")),
             (say("sources"), paths.listing("sources")),
-            (say("changes"), paths.CHANGES),
+            (say("changes_short"), paths.CHANGES),
             (say("verify"), paths.VERIFY),
         ]
         if self._site.home != paths.HOME:
