@@ -258,6 +258,15 @@ def test_a_page_that_outgrows_its_limit_becomes_an_overview(desk):
     assert desk.draft().items == []
 
 
+def test_a_subpage_is_mended_once_when_one_of_its_sources_is_rejected(desk):
+    urls = articles(desk, range(30))
+    desk.publish({"Software": urls})
+    desk.cli("source", "reject", desk.source_id(urls[-1]), "--by", "tester")
+    assert "software-2" in [draft.page for draft in desk.draft().items]
+    desk.approve()
+    assert desk.draft().items == []
+
+
 def test_a_scope_changes_with_its_urls_and_not_with_their_order(desk):
     a, b, c = articles(desk, range(3))
     scope = desk.publish({"Tools": [a, b]})["Tools"].scope

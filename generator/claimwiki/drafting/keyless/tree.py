@@ -157,13 +157,14 @@ def shared_depth(bookmarks: list[Bookmark]) -> int:
 
 def _slices(branch: Branch, known: Known, read: Reader) -> list[Branch]:
     own = branch.own()
-    first = identities(own)
+    readings = {url: read(bookmark.url) for url, bookmark in identities(own).items()}
+    # A page does not list a rejected URL, so its slice could not be told again later.
+    listed = {url for url, each in readings.items() if each.source or each.unread}
     parts = {
-        part: slices.Slice(titles.last_part(page.title), sorted(page.urls & first.keys()))
+        part: slices.Slice(titles.last_part(page.title), sorted(page.urls & listed))
         for part, page in known.slices.get(branch.key, {}).items()
     }
-    sources = {url: read(bookmark.url).source for url, bookmark in first.items()}
-    titled = {url: titles.of_source(source) for url, source in sources.items() if source}
+    titled = {url: titles.of_source(each.source) for url, each in readings.items() if each.source}
     slices.assign(titled, parts, branch.name)
     part_of_url = {url: part for part, each in parts.items() for url in each.urls}
     held: defaultdict[int | None, list[Bookmark]] = defaultdict(list)
