@@ -33,6 +33,7 @@ ACTIONS = {
     "rotate": custody.rotate,
     "redact": lambda wiki: removal.redact(wiki, "kettles", "A test."),
 }
+USUAL = [*((name, "kill") for name in ACTIONS), ("approve", "full_disk")]
 
 
 @pytest.fixture(scope="module")
@@ -59,8 +60,9 @@ def faulted(original, folder, action, mode, stride=1):
         yield step, wiki, ending
 
 
-@pytest.mark.parametrize("mode", crashing.MODES if THOROUGH else ["kill", "full_disk"])
-@pytest.mark.parametrize("name", ACTIONS)
+@pytest.mark.parametrize(
+    ("name", "mode"), list(itertools.product(ACTIONS, crashing.MODES)) if THOROUGH else USUAL
+)
 def test_the_next_command_recovers_from_a_fault_at_any_step(original, tmp_path, name, mode):
     first_key, sizes = reader.Record(original.content).key, set()
     for step, wiki, ending in faulted(original, tmp_path / "copy", ACTIONS[name], mode):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import io
 import json
+import os
 import sys
 from collections.abc import Sequence
 from datetime import timedelta
@@ -27,7 +28,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         result = verify(**options)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
-    print(json.dumps(result, ensure_ascii=False) if as_json else "\n".join(as_text(result)))
+    output = json.dumps(result, ensure_ascii=False) if as_json else "\n".join(as_text(result))
+    try:
+        print(output, flush=True)
+    except BrokenPipeError:  # The reader, such as `head`, has gone. The exit status still counts.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(1 if result["verdict"] == "failed" else 0)
 
 

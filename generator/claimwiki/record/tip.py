@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from claimwiki.base.database import transaction
+from claimwiki.base.database import BUSY_SECONDS, transaction
 from claimwiki.base.ids import sha256
 from claimwiki.base.wiki import Wiki
 from claimwiki.record import layout
@@ -18,6 +18,7 @@ from claimwiki.record.history import Head, head_after
 from claimwiki.record.locking import locked
 from claimwiki.record.log import Log
 from claimwiki.record.notices import subject
+from claimwiki_verify.faults import Fault
 from claimwiki_verify.merkle import Frontier
 from claimwiki_verify.notes import Checkpoint, Key
 
@@ -84,7 +85,7 @@ class Tip:
                 return False
             signed = Checkpoint.parse((self._content / layout.CHECKPOINT).read_bytes())
             return self.frontier().root() == signed.root
-        except (sqlite3.DatabaseError, FileNotFoundError):
+        except (sqlite3.DatabaseError, FileNotFoundError, Fault):
             return False
 
     def _length(self, root: bytes) -> int | None:
@@ -132,9 +133,14 @@ def forget(wiki: Wiki) -> None:
         Path(f"{file(wiki)}{suffix}").unlink(missing_ok=True)
 
 
+def _connect(wiki: Wiki, mode: str) -> sqlite3.Connection:
+    address = f"{file(wiki).as_uri()}?mode={mode}"
+    return sqlite3.connect(address, timeout=BUSY_SECONDS, isolation_level=None, uri=True)
+
+
 def _if_fresh(wiki: Wiki) -> sqlite3.Connection | None:
     with suppress(sqlite3.OperationalError):
-        db = sqlite3.connect(f"{file(wiki).as_uri()}?mode=rw", 60, isolation_level=None, uri=True)
+        db = _connect(wiki, "rw")
         if Tip(wiki, db).is_fresh():
             return db
         db.close()
@@ -145,7 +151,7 @@ def _rebuilt(wiki: Wiki) -> sqlite3.Connection:
     log = Log(wiki.content)
     entries = [log.entry(index) for index in range(len(log.lines))]
     forget(wiki)
-    db = sqlite3.connect(file(wiki), 60, isolation_level=None)
+    db = _connect(wiki, "rwc")
     try:
         db.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
         Tip(wiki, db).advance(entries, log.frontier, log.key, len(log.to_bytes()), tidy=False)
