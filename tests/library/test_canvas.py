@@ -178,3 +178,29 @@ def test_a_symbolic_link_in_the_folder_is_not_followed(cli, canvas, tmp_path):
     result = cli("import", root)
     assert result["instances"] == 3
     assert "Temporary/linked" in result["warnings"][0]
+
+
+def test_filters_and_neighbours_follow_the_latest_layout_of_their_own_collection(cli, tmp_path):
+    def write(group, label):
+        canvas = Canvas()
+        pots = canvas.card("Pots", [POTS])
+        canvas.group(group, pots)
+        canvas.edge(pots, canvas.text("Aside"), label)
+        return canvas.write(tmp_path)
+
+    def surroundings(*options):
+        return [
+            (hit["collection"], hit["groups"][0]["title"], [n["label"] for n in hit["neighbours"]])
+            for hit in cli("bookmarks", *options)["items"]
+        ]
+
+    cli("import", write("Shed", "old"), "--collection", "one")
+    cli("import", write("Attic", "other"), "--collection", "two")
+    cli("import", write("Barn", "new"), "--collection", "one")
+    assert surroundings() == [("one", "Barn", ["new"]), ("two", "Attic", ["other"])]
+    assert surroundings("--group", "attic") == [("two", "Attic", ["other"])]
+    assert cli.refused("bookmarks", "--group", "Shed")["choices"] == ["Attic", "Barn"]
+    assert cli.refused("bookmarks", "--card", "")["code"] == "unknown_card"
+    cli("collection", "restore", "one", 1)
+    cli("collection", "remove", "two", "--yes")
+    assert surroundings("--group", "Shed") == [("one", "Shed", ["old"])]

@@ -95,7 +95,7 @@ def test_pages_cover_the_list_once(library):
 
 
 def test_nearby_bookmarks_are_those_of_the_same_folder(library):
-    (hit,) = queries.context(library, queries.select(library, Selection(tag="brewing")))
+    (hit,) = queries.search(library, selection=Selection(tag="brewing")).items
     assert [near.title for near in hit.nearby] == ["Kettle"]
 
 

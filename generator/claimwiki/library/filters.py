@@ -1,61 +1,40 @@
 """Which bookmarks a `Selection` leaves. An unknown name is refused, with the choices."""
 
 import sqlite3
-from bisect import bisect_left
-from collections.abc import Iterable
-from typing import NamedTuple
 
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 
 from claimwiki.library import store
-from claimwiki.library.index import SLOT_BITS, route
-from claimwiki.library.models import Node, Selection
-from claimwiki.library.names import folded
+from claimwiki.library.index import route
+from claimwiki.library.models import Selection
+from claimwiki.library.names import folded, printable
+from claimwiki.library.slots import LISTED, SLOT_BITS, listed, numbers
 
-LISTED = "(SELECT value FROM json_each(?))"
-"""Takes one parameter from `listed`, so that no list is too long for SQLite."""
-_EVERY = "bookmarks INDEXED BY bookmarks_by_folder"  # Small, and nearly in order.
-
-
-class Place(NamedTuple):
-    collection: str
-    card: str
-
-
-def listed(values: Iterable[object]) -> str:
-    return to_json(list(values)).decode()
+_KINDS = {"card": "('card', 'copy', 'link')", "group": "('group')"}
+_TREES_SHOWN = "canvas_nodes n CROSS JOIN bookmark_trees t USING (collection, card)"
+_IN_GROUPS = (
+    "SELECT n.rowid FROM canvas_nodes n CROSS JOIN json_each(n.groups) WHERE (n.collection, value)"
+    f" IN (SELECT collection, id FROM canvas_nodes WHERE rowid IN {LISTED})"
+)
 
 
-def trees(db: sqlite3.Connection) -> dict[int, Place]:
-    """Every indexed tree by its id, in collection order."""
-    rows = db.execute(
-        "SELECT t.id, collection, card FROM bookmark_trees t"
-        " JOIN collections c ON c.id = collection ORDER BY c.rowid, position"
-    )
-    return {tree: Place(collection, card) for tree, collection, card in rows}
-
-
-def chosen_trees(
-    db: sqlite3.Connection, selection: Selection, every: dict[int, Place]
-) -> list[int]:
-    """The trees that the collection, cards and group leave."""
+def chosen_trees(db: sqlite3.Connection, selection: Selection) -> list[int]:
+    """The trees that the collection, cards and group leave, in collection order."""
     if selection.collection is None:
         collections = [stored.id for stored in store.collections(db)]
     else:
         collections = [store.find(db, selection.collection).id]
-    chosen = [tree for tree, place in every.items() if place.collection in collections]
-    if not selection.cards and selection.group is None:
-        return chosen
-    nodes = [(name, node) for name in collections for node in store.layout(db, name).nodes]
-    holders = [(name, node) for name, node in nodes if node.kind in ("card", "copy", "link")]
+    sql = "SELECT id FROM bookmark_trees WHERE collection = ? ORDER BY position"
+    chosen = [tree for collection in collections for (tree,) in db.execute(sql, (collection,))]
+    wanted = []
     if selection.cards:
-        cards = _shown(pair for name in selection.cards for pair in _named("card", name, holders))
-        chosen = [tree for tree in chosen if every[tree] in cards]
+        cards = [node for name in selection.cards for node in _named(db, "card", name, collections)]
+        wanted.append((LISTED, cards))
     if selection.group is not None:
-        frames = [(name, node) for name, node in nodes if node.kind == "group"]
-        groups = {(name, node.id) for name, node in _named("group", selection.group, frames)}
-        cards = _shown((c, n) for c, n in holders if any((c, g) in groups for g in n.groups))
-        chosen = [tree for tree in chosen if every[tree] in cards]
+        wanted.append((f"({_IN_GROUPS})", _named(db, "group", selection.group, collections)))
+    for nodes, named in wanted:
+        shown = set(numbers(db, "t.id", f"{_TREES_SHOWN} WHERE n.rowid IN {nodes}", listed(named)))
+        chosen = [tree for tree in chosen if tree in shown]
     return chosen
 
 
@@ -66,55 +45,29 @@ def allowed_slots(
     found = []
     if selection.folder is not None:
         folders = listed(_folders(db, selection.folder, set(chosen)))
-        found.append(slots(db, f"bookmarks WHERE folder IN {LISTED}", folders))
+        found.append(numbers(db, "slot", f"bookmarks WHERE folder IN {LISTED}", folders))
     if selection.tag is not None:
-        found.append(slots(db, "bookmark_tags WHERE tag = ?", folded(selection.tag)))
+        found.append(numbers(db, "slot", "bookmark_tags WHERE tag = ?", folded(selection.tag)))
     return found
 
 
-def slots(db: sqlite3.Connection, source: str, *parameters: object, key: str = "slot") -> list[int]:
-    """A column of numbers. One JSON array reaches Python several times faster than rows do."""
-    sql = f"SELECT json_group_array({key}) FROM {source}"
-    found: list[int] = from_json(db.execute(sql, parameters).fetchone()[0])
-    return found
-
-
-def common(
-    db: sqlite3.Connection, allowed: list[list[int]], chosen: list[int]
-) -> dict[int, list[int]]:
-    """The slots that every list allows, for each of the `chosen` trees that has any."""
-    found, *others = sorted(allowed, key=len) or [slots(db, _EVERY)]
-    for other in others:
-        found = list(filter(set(found).__contains__, other))
-    found = sorted(found)
-    by_tree = {}
-    for tree in chosen:
-        start, end = (bisect_left(found, edge << SLOT_BITS) for edge in (tree, tree + 1))
-        if start < end:
-            by_tree[tree] = found[start:end]
-    return by_tree
-
-
-def _named(kind: str, name: str, nodes: list[tuple[str, Node]]) -> list[tuple[str, Node]]:
-    found = [(c, node) for c, node in nodes if name in (node.id, node.alias)]
-    wanted = folded(name)
-    found = found or [
-        (c, node)
-        for c, node in nodes
-        if wanted and wanted in map(folded, (node.label, node.title, f"{node.label} {node.title}"))
-    ]
-    if not found:
-        raise store.unknown(kind, name, (node.title or node.id for _, node in nodes))
-    return found
-
-
-def _shown(nodes: Iterable[tuple[str, Node]]) -> set[Place]:
-    """A copy card shows the bookmarks of its original."""
-    return {Place(collection, node.copy_of or node.id) for collection, node in nodes}
+def _named(db: sqlite3.Connection, kind: str, name: str, collections: list[str]) -> list[int]:
+    """The rows of the nodes with this id, or else with this label or title."""
+    nodes = f"canvas_nodes WHERE +collection IN {LISTED} AND kind IN {_KINDS[kind]}"
+    within = listed(collections)
+    for test, value in (
+        ("? IN (id, alias)", printable(name)),
+        ("instr(names, ?)", f"\n{folded(name)}\n"),
+    ):
+        if found := numbers(db, "rowid", f"{nodes} AND {test}", within, value):
+            return found
+    rows = db.execute(f"SELECT json_extract(body, '$.title'), id FROM {nodes}", (within,))
+    raise store.unknown(kind, name, (title or node for title, node in rows))
 
 
 def _folders(db: sqlite3.Connection, name: str, chosen: set[int]) -> list[int]:
-    matching = slots(db, "bookmark_folders WHERE instr(route, ?)", route([name.strip().strip("/")]))
+    wanted = route([name.strip().strip("/")])
+    matching = numbers(db, "slot", "bookmark_folders WHERE instr(route, ?)", wanted)
     if found := [slot for slot in matching if slot >> SLOT_BITS in chosen]:
         return found
     rows = db.execute("SELECT slot, path FROM bookmark_folders")

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from unicodedata import normalize
 from urllib.parse import unquote
 from zlib import crc32
@@ -13,9 +13,9 @@ from claimwiki.base import urls
 from claimwiki.base.text import CJK
 from claimwiki.library.blobs import pack, unpack
 from claimwiki.library.contents import Tree, numbered
+from claimwiki.library.models import Layout, Node
 from claimwiki.library.names import folded
-
-SLOT_BITS = 24
+from claimwiki.library.slots import LISTED, SLOT_BITS, listed
 
 _WordRow = tuple[int, str, str, str, str, str]
 _UNSPACED = re.compile(f"([{CJK}\uac00-\ud7a3\u0e00-\u0e7f])")
@@ -70,10 +70,30 @@ def update(
         _set_words(db, tree, list(_word_rows(tree << SLOT_BITS, trees[card])))
 
 
-def texts(db: sqlite3.Connection, tree: int) -> bytes:
-    """What is indexed of the tree's bookmarks, one on each line."""
-    row = db.execute("SELECT data FROM bookmark_texts WHERE tree = ?", (tree,)).fetchone()
-    return unpack(row[0]) if row else b""
+def update_layout(db: sqlite3.Connection, collection: str, layout: Layout) -> None:
+    for table in ("canvas_nodes", "canvas_edges"):
+        db.execute(f"DELETE FROM {table} WHERE collection = ?", (collection,))
+    db.executemany(
+        "INSERT INTO canvas_nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        ((collection, *_node_row(node)) for node in layout.nodes),
+    )
+    db.executemany(
+        "INSERT INTO canvas_edges VALUES (?, ?, ?, ?)",
+        ((collection, edge.start, edge.end, edge.model_dump_json()) for edge in layout.edges),
+    )
+
+
+def texts(db: sqlite3.Connection, trees: Iterable[int]) -> Iterator[tuple[int, bytes]]:
+    """What is indexed of each tree's bookmarks, one on each line. An empty tree is left out."""
+    sql = f"SELECT tree, data FROM bookmark_texts WHERE tree IN {LISTED}"
+    return ((tree, unpack(data)) for tree, data in db.execute(sql, (listed(trees),)))
+
+
+def _node_row(node: Node) -> tuple[str | None, ...]:
+    known_as = {folded(name) for name in (node.label, node.title, f"{node.label} {node.title}")}
+    names = "\n" + "".join(f"{name}\n" for name in sorted(known_as) if name)
+    card, groups = node.copy_of or node.id, listed(node.groups)
+    return node.id, node.alias, node.kind, card, names, groups, node.model_dump_json()
 
 
 def _clear(db: sqlite3.Connection, trees: list[int]) -> None:
@@ -82,15 +102,12 @@ def _clear(db: sqlite3.Connection, trees: list[int]) -> None:
     spans = [(tree << SLOT_BITS, ((tree + 1) << SLOT_BITS) - 1) for tree in trees]
     for table in ("bookmarks", "bookmark_folders"):
         db.executemany(f"DELETE FROM {table} WHERE slot BETWEEN ? AND ?", spans)
-    db.execute(
-        f"DELETE FROM bookmark_tags WHERE slot >> {SLOT_BITS} IN (SELECT value FROM json_each(?))",
-        (to_json(trees).decode(),),
-    )
+    db.execute(f"DELETE FROM bookmark_tags WHERE slot >> {SLOT_BITS} IN {LISTED}", (listed(trees),))
 
 
 def _set_words(db: sqlite3.Connection, tree: int, rows: list[_WordRow]) -> None:
     """Change only the rows that differ: an edit to a large tree leaves most where they were."""
-    old = texts(db, tree).split(b"\n")[:-1]
+    old = dict(texts(db, [tree])).get(tree, b"").split(b"\n")[:-1]
     new = ["\0".join(row[1:]).replace("\n", " ").encode() for row in rows]
     same = {at for at, (before, after) in enumerate(zip(old, new, strict=False)) if before == after}
     columns = "rowid, title, url, folder, tags, note"

@@ -9,7 +9,7 @@ from claimwiki.base.errors import ClaimwikiError
 from claimwiki.library import names, store
 from claimwiki.library.formats import bookmark_canvas
 from claimwiki.library.formats.reading import Reading
-from claimwiki.library.index import SLOT_BITS
+from claimwiki.library.slots import SLOT_BITS
 from claimwiki.library.store import Stored
 
 _FEW = 5

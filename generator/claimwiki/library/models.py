@@ -5,6 +5,9 @@ from typing import Literal
 from claimwiki.base.results import Listing, Model
 from claimwiki.record.models import Box
 
+Direction = Literal["to", "from", "both", "none"]
+Cause = Literal["import", "sync", "restore"]
+
 
 class Bookmark(Model):
     """One instance of a URL. `tags` and `note` are private."""
@@ -44,7 +47,7 @@ class Edge(Model):
     id: str
     start: str
     end: str
-    direction: Literal["to", "from", "both", "none"]
+    direction: Direction
     label: str = ""
 
 
@@ -76,7 +79,7 @@ class Neighbour(NodeName):
     """A node that an edge joins to a card. With direction `to` the arrow points at this node."""
 
     kind: str
-    direction: Literal["to", "from", "both", "none"]
+    direction: Direction
     label: str
 
 
@@ -144,7 +147,7 @@ class Version(Counts, Changes):
 
     version: int
     time: str
-    cause: Literal["import", "sync", "restore"]
+    cause: Cause
     restored: int | None = None
     files: list[KeptFile]
     warnings: list[str]

@@ -39,9 +39,14 @@ def tidy(name: str) -> str:
     return one_line(name if name.isascii() else normalize("NFC", name))
 
 
+def printable(name: str) -> str:
+    """Without the stand-ins that Python uses for the bytes of a name that are not UTF-8."""
+    return name.encode(errors="replace").decode()
+
+
 def folded(name: str) -> str:
     """A name as it is compared: case, spacing and character width do not count."""
-    return one_line(normalize("NFKC", name.encode(errors="replace").decode())).casefold()
+    return one_line(normalize("NFKC", printable(name))).casefold()
 
 
 def closest_first(name: str, choices: Iterable[str]) -> list[str]:

@@ -2,10 +2,9 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import cache
 from typing import Any
 
 from pydantic_core import from_json
@@ -14,13 +13,16 @@ from claimwiki.base import clock
 from claimwiki.base.ids import sha256
 from claimwiki.base.urls import identity
 from claimwiki.base.wiki import Wiki
-from claimwiki.library import filters, searching, store
-from claimwiki.library.filters import LISTED, Place
-from claimwiki.library.index import SLOT_BITS, url_hash
+from claimwiki.library import searching, store
+from claimwiki.library.index import url_hash
 from claimwiki.library.models import Behind, Bookmark, Hit, Hits, Layout, Nearby, Selection
-from claimwiki.library.surroundings import Surroundings
+from claimwiki.library.slots import LISTED, SLOT_BITS, listed
+from claimwiki.library.surroundings import around
 
-_ROWS = "SELECT b.*, f.path FROM bookmarks b JOIN bookmark_folders f ON f.slot = b.folder"
+_ROWS = (
+    "SELECT b.*, path, collection, card FROM bookmarks b JOIN bookmark_folders f"
+    f" ON f.slot = b.folder JOIN bookmark_trees t ON t.id = b.slot >> {SLOT_BITS}"
+)
 _NEARBY = (
     "SELECT url, title FROM bookmarks WHERE slot IN ("
     " (SELECT max(slot) FROM bookmarks WHERE folder = :folder AND slot < :slot),"
@@ -30,18 +32,14 @@ _NEARBY = (
 
 def select(wiki: Wiki, selection: Selection | None = None) -> list[Bookmark]:
     """In collection order. Raises `unknown_collection`, `_card`, `_group` or `_folder`."""
-    selection = selection or Selection()
     with _one_view(wiki) as db:
-        places = filters.trees(db)
-        chosen = filters.chosen_trees(db, selection, places)
-        slots = searching.find(db, "", filters.allowed_slots(db, selection, chosen), chosen)
-        return [Bookmark(**_fields(row, places)) for row in _rows(db, slots)]
+        slots = searching.find(db, "", selection or Selection())
+        return [Bookmark(**_fields(row)) for row in _rows(db, slots)]
 
 
 def layout(wiki: Wiki, collection: str) -> Layout:
     """Raises `unknown_collection`."""
-    shared = store.layout(wiki.db, store.find(wiki.db, collection).id)
-    return Layout(nodes=list(shared.nodes), edges=list(shared.edges))
+    return store.layout(wiki.db, store.find(wiki.db, collection).id)
 
 
 def search(
@@ -52,39 +50,27 @@ def search(
     offset: int = 0,
 ) -> Hits:
     """The bookmarks that hold every word of `query`, best first. With no query, all of them."""
-    selection = selection or Selection()
     with _one_view(wiki) as db:
-        places = filters.trees(db)
-        chosen = filters.chosen_trees(db, selection, places)
-        slots = searching.find(
-            db, query or "", filters.allowed_slots(db, selection, chosen), chosen
-        )
+        slots = searching.find(db, query or "", selection or Selection())
         page = _rows(db, slots[offset : None if limit is None else offset + limit])
         behind = [
             Behind(collection=stored.id, reason=stored.following.behind)
             for stored in store.collections(db)
             if stored.following.behind
         ]
-        return Hits(total=len(slots), items=_hits(db, page, places), behind=behind)
+        return Hits(total=len(slots), items=_hits(db, page), behind=behind)
 
 
 def with_urls(wiki: Wiki, urls: Iterable[str]) -> dict[str, list[Bookmark]]:
     """Every instance of these URLs, by `base.urls.identity`. A URL with none has no key."""
+    given = set(urls)
+    wanted = set(map(identity, given))
+    sql = f"{_ROWS} WHERE url_hash IN {LISTED} ORDER BY b.slot"
     found = defaultdict(list)
-    with _one_view(wiki) as db:
-        places = filters.trees(db)
-        for row in _rows_with_urls(db, urls):
-            found[identity(row["url"])].append(Bookmark(**_fields(row, places)))
+    for row in wiki.db.execute(sql, (listed(map(url_hash, given)),)):
+        if (url := identity(row["url"])) in wanted:
+            found[url].append(Bookmark(**_fields(row)))
     return dict(found)
-
-
-def context(wiki: Wiki, bookmarks: Sequence[Bookmark]) -> list[Hit]:
-    """Each bookmark with its card, groups and neighbours. One since removed is left out."""
-    with _one_view(wiki) as db:
-        places = filters.trees(db)
-        found = _rows_with_urls(db, (bookmark.url for bookmark in bookmarks))
-        rows = {_id(row, places): row for row in found}
-        return _hits(db, [rows[b.id] for b in bookmarks if b.id in rows], places)
 
 
 @contextmanager
@@ -100,27 +86,15 @@ def _one_view(wiki: Wiki) -> Iterator[sqlite3.Connection]:
 
 
 def _rows(db: sqlite3.Connection, slots: list[int]) -> list[sqlite3.Row]:
-    found = db.execute(f"{_ROWS} WHERE b.slot IN {LISTED}", (filters.listed(slots),))
+    found = db.execute(f"{_ROWS} WHERE b.slot IN {LISTED}", (listed(slots),))
     rows = {row["slot"]: row for row in found}
     return [rows[slot] for slot in slots]
 
 
-def _rows_with_urls(db: sqlite3.Connection, urls: Iterable[str]) -> list[sqlite3.Row]:
-    wanted = set(urls)
-    sql = f"{_ROWS} WHERE url_hash IN {LISTED} ORDER BY b.slot"
-    rows = db.execute(sql, (filters.listed(map(url_hash, wanted)),))
-    identities = set(map(identity, wanted))
-    return [row for row in rows if row["url"] in wanted or identity(row["url"]) in identities]
-
-
-def _id(row: sqlite3.Row, places: dict[int, Place]) -> str:
-    return "b" + sha256("\0".join((*places[row["slot"] >> SLOT_BITS], row["key"])))[:14]
-
-
-def _fields(row: sqlite3.Row, places: dict[int, Place]) -> dict[str, Any]:
-    collection, card = places[row["slot"] >> SLOT_BITS]
+def _fields(row: sqlite3.Row) -> dict[str, Any]:
+    collection, card = row["collection"], row["card"]
     return {
-        "id": _id(row, places),
+        "id": "b" + sha256("\0".join((collection, card, row["key"])))[:14],
         "collection": collection,
         "url": row["url"],
         "title": row["title"],
@@ -132,16 +106,18 @@ def _fields(row: sqlite3.Row, places: dict[int, Place]) -> dict[str, Any]:
     }
 
 
-def _hits(db: sqlite3.Connection, rows: list[sqlite3.Row], places: dict[int, Place]) -> list[Hit]:
-    canvas = cache(lambda collection: Surroundings(store.layout(db, collection)))
+def _hits(db: sqlite3.Connection, rows: list[sqlite3.Row]) -> list[Hit]:
+    cards = defaultdict(set)
+    for row in rows:
+        cards[row["collection"]].add(row["card"])
+    surrounding = {collection: around(db, collection, held) for collection, held in cards.items()}
     hits = []
     for row in rows:
-        collection, card = places[row["slot"] >> SLOT_BITS]
-        title, groups, neighbours = canvas(collection).of(card)
+        title, groups, neighbours = surrounding[row["collection"]][row["card"]]
         nearby = db.execute(_NEARBY, {"folder": row["folder"], "slot": row["slot"]})
         hits.append(
             Hit(
-                **_fields(row, places),
+                **_fields(row),
                 card_title=title,
                 groups=groups,
                 neighbours=neighbours,

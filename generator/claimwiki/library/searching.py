@@ -3,25 +3,27 @@
 import io
 import re
 import sqlite3
+from bisect import bisect_left
 from itertools import chain, compress
 from unicodedata import normalize
 
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.library import filters, index
-from claimwiki.library.filters import LISTED
-from claimwiki.library.index import SLOT_BITS, words
+from claimwiki.library.index import words
+from claimwiki.library.models import Selection
+from claimwiki.library.names import printable
+from claimwiki.library.slots import LISTED, SLOT_BITS, listed, numbers
 
 QUERY_CHARACTERS = 10_000
 _RANKED = 2_000
 """Scoring costs more than matching, and says little once a query matches this many."""
 _WEIGHTS = "8, 2, 3, 5, 2"  # title, url, folder, tags, note
+_EVERY = "bookmarks INDEXED BY bookmarks_by_folder"  # Small, and nearly in order.
 _WORD = re.compile(r"[^\W_]+")
 
 
-def find(
-    db: sqlite3.Connection, query: str, allowed: list[list[int]], chosen: list[int]
-) -> list[int]:
-    """The slots that match every term, best first.
+def find(db: sqlite3.Connection, query: str, selection: Selection) -> list[int]:
+    """The selected slots that match every term, best first.
 
     A term with punctuation, such as `C++`, is looked for as it is written. If nothing holds it so,
     its words alone are tried.
@@ -29,10 +31,11 @@ def find(
     if len(query) > QUERY_CHARACTERS:
         message = f"The query is longer than the limit of {QUERY_CHARACTERS:,} characters."
         raise ClaimwikiError("too_large", message, "Search for a few words.")
-    terms = list(dict.fromkeys(query.encode(errors="replace").decode().replace("\0", " ").split()))
+    terms = list(dict.fromkeys(printable(query).replace("\0", " ").split()))
     match = " ".join(dict.fromkeys(filter(None, map(_phrase, terms))))
-    matches = [filters.slots(db, "bookmark_words(?)", match, key="rowid")] if match else []
-    candidates = filters.common(db, allowed + matches, chosen)
+    matches = [numbers(db, "rowid", "bookmark_words(?)", match)] if match else []
+    chosen = filters.chosen_trees(db, selection)
+    candidates = _common(db, filters.allowed_slots(db, selection, chosen) + matches, chosen)
     literal = [term for term in terms if not term.isalnum()]
     found = _holding(db, literal, candidates) if literal else []
     if not found and (match or not literal):
@@ -50,25 +53,42 @@ def _phrase(term: str) -> str:
     return f'"{" ".join(parts)}"' + ("*" if unfinished else "")
 
 
+def _common(
+    db: sqlite3.Connection, allowed: list[list[int]], chosen: list[int]
+) -> dict[int, list[int]]:
+    """The slots that every list allows, for each of the `chosen` trees that has any."""
+    found, *others = sorted(allowed, key=len) or [numbers(db, "slot", _EVERY)]
+    for other in others:
+        found = list(filter(set(found).__contains__, other))
+    found = sorted(found)
+    by_tree, start = {}, 0
+    while start < len(found):
+        tree = found[start] >> SLOT_BITS
+        end = bisect_left(found, (tree + 1) << SLOT_BITS, start)
+        by_tree[tree], start = found[start:end], end
+    return {tree: by_tree[tree] for tree in chosen if tree in by_tree}
+
+
 def _holding(
     db: sqlite3.Connection, terms: list[str], candidates: dict[int, list[int]]
 ) -> list[int]:
     """The candidates in which every term is written, whatever the case of its ASCII letters."""
     wanted = [words(term).strip().encode().lower() for term in terms]
     has_letters = any(term.islower() for term in wanted)
-    found = []
-    for tree, slots in candidates.items():
-        data = index.texts(db, tree).lower() if has_letters else index.texts(db, tree)
-        if all(term in data for term in wanted):
+    searches = [re.compile(re.escape(term)).search for term in wanted]
+    found = {}
+    for tree, written in index.texts(db, candidates):
+        data, slots = written.lower() if has_letters else written, candidates[tree]
+        if all(map(data.__contains__, wanted)):
             lines = io.BytesIO(data).readlines()  # Several times quicker than `split`.
-            for term in wanted:
+            for search in searches if len(lines) > 1 else ():
                 if len(slots) < len(lines):
                     held = [lines[slot - (tree << SLOT_BITS)] for slot in slots]
                 else:
                     held = lines
-                slots = list(compress(slots, map(re.compile(re.escape(term)).search, held)))
-            found += slots
-    return found
+                slots = list(compress(slots, map(search, held)))
+            found[tree] = slots
+    return [slot for tree in candidates for slot in found.get(tree, ())]
 
 
 def _ranked(db: sqlite3.Connection, match: str, found: list[int]) -> list[int]:
@@ -76,6 +96,6 @@ def _ranked(db: sqlite3.Connection, match: str, found: list[int]) -> list[int]:
     rows = db.execute(
         f"SELECT rowid, bm25(bookmark_words, {_WEIGHTS}) FROM bookmark_words(?)"
         f" WHERE +rowid IN {LISTED}",
-        (match, filters.listed(found)),
+        (match, listed(found)),
     )
     return sorted(found, key=dict(rows).__getitem__)

@@ -7,9 +7,8 @@ that did not change is stored once.
 import os
 import sqlite3
 from collections.abc import Iterable
-from functools import lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
 from pydantic_core import from_json, to_json
@@ -19,7 +18,8 @@ from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
 from claimwiki.library import blobs, index, names
 from claimwiki.library.contents import Contents, Entry, Folder, Tree
-from claimwiki.library.models import Changes, KeptFile, Layout, Version
+from claimwiki.library.models import Cause, Changes, KeptFile, Layout, Version
+from claimwiki.library.slots import LISTED, listed
 
 
 class Following(Model):
@@ -55,7 +55,7 @@ class Stored(NamedTuple):
 class Origin(NamedTuple):
     """Where a version came from."""
 
-    cause: Literal["import", "sync", "restore"]
+    cause: Cause
     format: str
     files: list[KeptFile]
     warnings: list[str]
@@ -99,14 +99,14 @@ def find(db: sqlite3.Connection, name: str) -> Stored:
 
 
 def unknown(kind: str, name: str, choices: Iterable[str]) -> ClaimwikiError:
-    listed = names.closest_first(name, choices)
-    more = f", and {len(listed) - 12:,} more" if len(listed) > 12 else ""
-    hint = f"Choose from: {', '.join(listed[:12])}{more}."
+    near = names.closest_first(name, choices)
+    more = f", and {len(near) - 12:,} more" if len(near) > 12 else ""
+    hint = f"Choose from: {', '.join(near[:12])}{more}."
     return ClaimwikiError(
         f"unknown_{kind}",
         f"There is no {kind} '{name}'.",
-        hint if listed else f"There are no {kind}s here. `claimwiki import PATH` adds bookmarks.",
-        {"choices": listed[:100]},
+        hint if near else f"There are no {kind}s here. `claimwiki import PATH` adds bookmarks.",
+        {"choices": near[:100]},
     )
 
 
@@ -138,7 +138,7 @@ def manifest(db: sqlite3.Connection, collection: str, number: int | None = None)
 
 
 def layout(db: sqlite3.Connection, collection: str, number: int | None = None) -> Layout:
-    return _parsed_layout(blobs.read(db, manifest(db, collection, number).layout))
+    return Layout.model_validate_json(blobs.read(db, manifest(db, collection, number).layout))
 
 
 def contents(db: sqlite3.Connection, collection: str, number: int | None = None) -> Contents:
@@ -173,12 +173,14 @@ def add_version(
         (collection, added.version, added.model_dump_json(), named.model_dump_json()),
     )
     index.update(db, collection, state.trees, named.trees)
+    index.update_layout(db, collection, canvas)
     return added
 
 
 def delete(db: sqlite3.Connection, collection: str) -> None:
     """Forget a collection, with every blob that no other collection uses."""
     index.update(db, collection, {}, {})
+    index.update_layout(db, collection, Layout(nodes=[], edges=[]))
     db.execute("DELETE FROM collection_versions WHERE collection = ?", (collection,))
     db.execute("DELETE FROM collections WHERE id = ?", (collection,))
     used = set()
@@ -186,8 +188,7 @@ def delete(db: sqlite3.Connection, collection: str) -> None:
         held = Manifest.model_validate_json(named)
         used |= {held.layout, *held.trees.values()}
         used |= {file.sha256 for file in Version.model_validate_json(body).files}
-    sql = "DELETE FROM library_blobs WHERE sha256 NOT IN (SELECT value FROM json_each(?))"
-    db.execute(sql, (to_json(used).decode(),))
+    db.execute(f"DELETE FROM library_blobs WHERE sha256 NOT IN {LISTED}", (listed(used),))
 
 
 def _latest(db: sqlite3.Connection, collection: str) -> int:
@@ -207,12 +208,6 @@ def _version_column(
         )
     sql = f"SELECT {column} FROM collection_versions WHERE collection = ? AND number = ?"
     return str(db.execute(sql, (collection, number or latest)).fetchone()[0])
-
-
-@lru_cache(maxsize=8)
-def _parsed_layout(data: bytes) -> Layout:
-    """Every query needs it, and a large canvas takes longer to parse than to search."""
-    return Layout.model_validate_json(data)
 
 
 def _tree(db: sqlite3.Connection, name: str) -> Tree:

@@ -1,7 +1,6 @@
 """JSON Canvas (https://jsoncanvas.org): Obsidian's canvases, and Bookmark Canvas's layout."""
 
 from collections.abc import Callable, Iterator
-from typing import Literal
 
 from claimwiki.base.ids import short_id
 from claimwiki.base.text import shorten
@@ -10,7 +9,7 @@ from claimwiki.library.contents import Entry, numbered
 from claimwiki.library.formats import fields
 from claimwiki.library.formats.fields import Fields, text
 from claimwiki.library.formats.reading import Reading
-from claimwiki.library.models import Edge, Node
+from claimwiki.library.models import Direction, Edge, Node
 from claimwiki.library.names import tidy
 from claimwiki.record.models import Box
 
@@ -18,7 +17,7 @@ FORMAT = "json-canvas"
 
 _FARTHEST = 10**9
 _KNOWN = frozenset({"id", "type", "x", "y", "width", "height", "color", "url"})
-_DIRECTIONS: dict[tuple[bool, bool], Literal["to", "from", "both", "none"]] = {
+_DIRECTIONS: dict[tuple[bool, bool], Direction] = {
     (False, True): "to",
     (True, False): "from",
     (True, True): "both",

@@ -80,3 +80,25 @@ CREATE TABLE bookmark_texts (
     tree INTEGER PRIMARY KEY,
     data BLOB NOT NULL
 );
+
+-- The latest layout, so that a query need not parse a whole canvas. `body` is the Node or the Edge
+-- as JSON. `card` is the node whose bookmarks this one shows, `names` has a folded name on each
+-- line, and `groups` is a JSON array of ids.
+CREATE TABLE canvas_nodes (
+    collection TEXT NOT NULL,
+    id TEXT NOT NULL,
+    alias TEXT,
+    kind TEXT NOT NULL,
+    card TEXT NOT NULL,
+    names TEXT NOT NULL,
+    groups TEXT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (collection, id)
+);
+
+CREATE TABLE canvas_edges (
+    collection TEXT NOT NULL,
+    start_node TEXT NOT NULL,
+    end_node TEXT NOT NULL,
+    body TEXT NOT NULL
+);
