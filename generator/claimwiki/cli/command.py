@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
-from claimwiki.base.database import from_database_error
-from claimwiki.base.errors import ClaimwikiError, from_os_error
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.refusals import REFUSALS, explained
 from claimwiki.cli.session import Session
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -91,17 +90,11 @@ class _Command(click.Command):
             sys.exit(INTERRUPTED)
         except BrokenPipeError:
             raise  # click ends quietly when the reader, such as `head`, has gone.
-        except (ClaimwikiError, OSError, sqlite3.DatabaseError) as error:
+        except REFUSALS as error:
             if os.environ.get("CLAIMWIKI_DEBUG"):
                 raise
-            session.refuse(_explained(error))
+            session.refuse(explained(error))
             sys.exit(1)
-
-
-def _explained(error: ClaimwikiError | OSError | sqlite3.DatabaseError) -> ClaimwikiError:
-    if isinstance(error, ClaimwikiError):
-        return error
-    return from_os_error(error) if isinstance(error, OSError) else from_database_error(error)
 
 
 def report_usage(error: click.UsageError) -> None:
