@@ -204,3 +204,11 @@ def test_filters_and_neighbours_follow_the_latest_layout_of_their_own_collection
     cli("collection", "restore", "one", 1)
     cli("collection", "remove", "two", "--yes")
     assert surroundings("--group", "Shed") == [("one", "Shed", ["old"])]
+
+
+def test_an_obsidian_canvas_may_show_notes_from_a_folder_called_permanent(cli, tmp_path):
+    canvas = Canvas()
+    canvas.link_node(TEA)
+    canvas.nodes.append({**canvas.nodes[0], "id": "1f", "type": "file", "file": "Permanent/A.md"})
+    result = cli("import", canvas.write(tmp_path))
+    assert (result["format"], result["instances"], result["warnings"]) == ("json-canvas", 1, [])

@@ -69,7 +69,7 @@ def test_a_later_export_updates_the_collection_and_keeps_ids(cli, tmp_path):
     assert ids.items() <= {(item["url"], item["id"]) for item in cli("bookmarks")["items"]}
     assert "--complete" in cli.text("import", path)
     whole = cli("import", path, "--complete")
-    assert whole["changes"] == [{"change": "removed", "url": MILK, "title": ""}]
+    assert whole["changes"] == [{"change": "removed", "url": MILK, "title": "", "fields": []}]
     assert urls(cli, "milk") == []
 
 
@@ -143,6 +143,25 @@ def test_a_single_card_keeps_its_place_on_the_canvas(cli, tmp_path):
     card = garden(pots=[POTS]).files()["Temporary/General Chain/A-2 Pots.json"]
     assert changes(cli("import", save(tmp_path / "card.json", card))) == (0, 0, 1)
     assert urls(cli, "--group", "Shed") == [POTS]
+
+
+def test_a_single_card_is_never_a_whole_canvas(cli, tmp_path):
+    card = garden(pots=[POTS]).files()["Temporary/General Chain/A-2 Pots.json"]
+    path = save(tmp_path / "card.json", card)
+    cli("import", garden().write(tmp_path))
+    assert cli.refused("import", path, "--complete")["code"] == "one_card"
+    assert urls(cli) == [TEA, POTS, MILK]
+    cli("import", path, "--collection", "alone")
+    save(path, card.replace(b"pots.example", b"pans.example"))
+    assert changes(cli("import", path, "--collection", "alone", "--complete")) == (0, 1, 0)
+
+
+def test_the_report_says_what_changed_and_how_much_it_leaves_unlisted(cli, tmp_path):
+    cli("import", save(tmp_path / "b.html", html(anchor(TEA, "Tea"), anchor(POTS))))
+    added = [anchor(f"{MILK}{number}") for number in range(12)]
+    edited = html(heading("A", anchor(TEA, "Green")), anchor(POTS, more='TAGS="clay"'), *added)
+    report = cli.text("import", save(tmp_path / "b.html", edited))
+    assert f"  ~ Green {TEA} (folder, title)\n  ~ {POTS} (tags)\n  and 2 more\n" in report
 
 
 def test_an_edge_missing_between_two_exported_cards_was_removed(cli, tmp_path):

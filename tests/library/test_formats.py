@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 import pytest
 
+from claimwiki.base.files import decode_saved
 from claimwiki.library.importing import read_urls
 from support import needs
 from support.bookmark_files import (
@@ -81,7 +82,11 @@ def _saved_again(text, change=lambda table: table, **dialect):
 def test_a_table_saved_by_a_spreadsheet_gives_the_clean_result(name):
     text = FILES[name]
     saved = [_saved_again(text, delimiter=separator) for separator in ";\t|"]
-    saved += ["sep=;\n" + saved[0], _saved_again(text, quoting=csv.QUOTE_ALL)]
+    saved += [
+        "sep=;\n" + saved[0],
+        f"```csv\n{text}```\n",
+        _saved_again(text, quoting=csv.QUOTE_ALL),
+    ]
     saved += [
         _saved_again(text, change)
         for change in (
@@ -253,6 +258,52 @@ def test_a_url_list_names_the_line_that_has_no_url():
         "https://www.cups.example",
     ]
     assert reading.warnings == ["file, line 2: no URL in 'not an address'; left out."]
+
+
+@pytest.mark.parametrize(
+    ("line", "url", "title", "note"),
+    [
+        (f"{TEA} | Crash · Issue #12 · tea", TEA, "Crash · Issue #12 · tea", ""),
+        (f"{TEA} #later", TEA, "", "later"),
+        (f"Monday {TEA} | Green tea", TEA, "Monday Green tea", ""),
+        (f"[Tea]({TEA})", TEA, "Tea", ""),
+        (f"<{TEA}>", TEA, "", ""),
+        ("javascript:find('a #b')", "javascript:find('a #b')", "", ""),
+    ],
+)
+def test_one_odd_line_leaves_a_url_list_a_url_list(line, url, title, note):
+    reading = read(f"URL\n#1 list\n{POTS} # see {TEA}\n{line}\nchrome://flags\n{MILK}\n")
+    assert (reading.format, reading.warnings) == ("url-list", [])
+    assert [row[1] for row in rows(reading)] == [POTS, url, "chrome://flags", MILK]
+    assert rows(reading)[1] == ("", url, title, [], note, None)
+
+
+@pytest.mark.parametrize("name", ["browser-html", "pocket-html", "opml"])
+def test_a_file_that_stops_inside_a_url_does_not_give_half_of_it(name):
+    reading = read(FILES[name].partition("k.example")[0])
+    assert [row[1] for row in rows(reading)] == [TEA, POTS]
+    assert "cut short" in reading.warnings[0]
+
+
+@pytest.mark.parametrize("title", ['Say "tea" twice', '"Tea"', 'A "b" & "c"', "R&D <b>"])
+def test_an_opml_title_may_hold_what_xml_forbids(title):
+    outlines = f'<outline text="{title}" xmlUrl="{TEA}"/><outline url="{POTS}" text="{title}" />'
+    found = rows(read(f"<opml><body>{outlines}</body></opml>"))
+    assert [row[:3] for row in found] == [("", TEA, title), ("", POTS, title)]
+
+
+def test_linkdings_archive_mark_is_a_status_and_its_notes_are_text(cli, tmp_path):
+    entry = anchor(TEA, "Tea", 'TAGS="hot,linkding:bookmarks.archived"')
+    notes = "<DD>Green[linkding-notes]Try it[/linkding-notes]"
+    cli("import", save(tmp_path / "b.html", html(entry, notes)))
+    (item,) = cli("bookmarks")["items"]
+    assert (item["tags"], item["note"]) == (["hot"], "Green\n\nTry it")
+    assert item["extra"] == {"status": "archive"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "gbk"])
+def test_settings_may_be_saved_in_the_encodings_that_bookmarks_may(encoding):
+    assert decode_saved("title = '绿茶'".encode(encoding), "file") == "title = '绿茶'"
 
 
 def test_pockets_zip_is_read_part_by_part(cli, tmp_path):

@@ -113,8 +113,16 @@ def test_a_refusal_names_its_cause(refusal, tmp_path, kind):
     assert error["code"] == code and cause in error["message"]
 
 
-def test_a_canvas_from_before_its_cards_were_json_is_refused(refusal, tmp_path):
-    canvas = save(tmp_path / "old" / "old.canvas", '{"nodes": [{"file": "永久栏目/A.md"}]}')
+@pytest.mark.parametrize(
+    "node",
+    [
+        '{"file": "永久栏目/A.md"}',
+        '{"file": "空白栏目/note.md"}',
+        '{"id": "temp-section-A-1", "file": "Temporary/A-1.md"}',
+    ],
+)
+def test_a_canvas_from_before_its_cards_were_json_is_refused(refusal, tmp_path, node):
+    canvas = save(tmp_path / "old" / "old.canvas", f'{{"nodes": [{node}]}}')
     assert refusal(canvas.parent)["code"] == "old_format"
 
 

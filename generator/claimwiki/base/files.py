@@ -63,10 +63,22 @@ def read_input(path: Path, limit: int) -> bytes:
     )
 
 
+def wide_encoding(data: bytes) -> str | None:
+    """UTF-16 or UTF-32, if a BOM shows it or, without one, NULs in every second byte do."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    even, odd = data[:400:2].count(0), data[1:400:2].count(0)
+    if abs(even - odd) > max(1, len(data[:400]) / 5):
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return None
+
+
 def decode_saved(data: bytes, name: str) -> str:
-    """Text as an editor saved it: UTF-8 with or without a BOM, UTF-16 with one, or GBK."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if wide else ("utf-8-sig", "gb18030"):
+    """Text as an editor saved it: UTF-8 with or without a BOM, UTF-16, UTF-32 or GBK."""
+    wide = wide_encoding(data)
+    for encoding in (wide,) if wide else ("utf-8-sig", "gb18030"):
         try:
             return data.decode(encoding)
         except UnicodeDecodeError:

@@ -64,7 +64,11 @@ def describe_import(result: ImportResult) -> Iterator[str]:
     else:
         yield styled(f"Updated {about}: {_changes(result)}.", "green")
         for change in result.changes:
-            yield f"  {_SIGNS[change.change]} {shorten(f'{change.title} {change.url}', 110)}"
+            name = shorten(f"{change.title} {change.url}", 110)
+            fields = f" ({', '.join(change.fields)})" if change.fields else ""
+            yield f"  {_SIGNS[change.change]} {name}{fields}"
+        if unlisted := result.added + result.changed + result.removed - len(result.changes):
+            yield f"  and {unlisted:,} more"
         yield f"It now holds {_counts(result)}."
     if result.missing:
         yield (

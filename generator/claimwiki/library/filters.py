@@ -7,7 +7,7 @@ from pydantic_core import from_json
 from claimwiki.library import store
 from claimwiki.library.index import route
 from claimwiki.library.models import Selection
-from claimwiki.library.names import folded, printable
+from claimwiki.library.names import folded
 from claimwiki.library.slots import LISTED, SLOT_BITS, listed, numbers
 
 _KINDS = {"card": "('card', 'copy', 'link')", "group": "('group')"}
@@ -56,7 +56,7 @@ def _named(db: sqlite3.Connection, kind: str, name: str, collections: list[str])
     nodes = f"canvas_nodes WHERE +collection IN {LISTED} AND kind IN {_KINDS[kind]}"
     within = listed(collections)
     for test, value in (
-        ("? IN (id, alias)", printable(name)),
+        ("? IN (id, alias)", name.encode(errors="replace").decode()),
         ("instr(names, ?)", f"\n{folded(name)}\n"),
     ):
         if found := numbers(db, "rowid", f"{nodes} AND {test}", within, value):

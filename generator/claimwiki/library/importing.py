@@ -2,7 +2,6 @@
 
 import sqlite3
 from pathlib import Path
-from typing import Literal
 
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.text import one_line
@@ -12,13 +11,13 @@ from claimwiki.library.contents import Contents
 from claimwiki.library.formats import recognition
 from claimwiki.library.formats.reading import Reading
 from claimwiki.library.inputs import Input
-from claimwiki.library.models import Changes, Counts, ImportResult, KeptFile
+from claimwiki.library.models import Cause, Changes, Counts, ImportResult, KeptFile
 from claimwiki.library.store import Following, Stored
 
 
 def read_urls(path: Path) -> list[str]:
     """The URL of every bookmark in a file or folder, in order. Raises as `import_path` would."""
-    return [entry.url for entry in inputs.load(_absolute(path)).read().contents.entries()]
+    return [entry.url for entry in inputs.load(path).read().contents.entries()]
 
 
 def read_urls_in(data: bytes, name: str = "bookmarks") -> list[str]:
@@ -39,7 +38,7 @@ def import_path(
     `live` of None keeps a collection as it is, and makes a new one live if it is a folder under
     git. `complete` says that the export is whole, so that what it lacks is removed.
     """
-    source = inputs.load(_absolute(path))
+    source = inputs.load(path)
     named = matching.named(wiki.db, collection) if collection is not None else None
     if repeated := _repeat(wiki, source, named, live):
         return repeated
@@ -55,14 +54,20 @@ def import_path(
         before = next((s for s in store.collections(db) if s.id == choice.collection), None)
         if before and before.live and before.path == source.path and live is not False:
             _refuse_during_git(source.path)
+        if complete and before and _is_one_card_of(db, before, reading):
+            raise ClaimwikiError(
+                "one_card",
+                f"{reading.name} is one card, so it cannot be a complete export of {before.id}.",
+                "Import it without --complete: that replaces the card, and keeps the others.",
+            )
         stored = _settled(before, choice.collection, source, reading, live)
         if collection is not None and not before:
-            stored = stored._replace(title=one_line(inputs.printable(collection)))
+            stored = stored._replace(title=one_line(names.printable(collection)))
         result = apply(db, before, stored, source, reading, complete=complete)
     remarks = [choice.remark] if choice.remark else []
     if stored.live and stored.path != source.path:
         remarks.append(
-            f"{stored.id} still follows {inputs.printable(str(stored.path))}, whose next change"
+            f"{stored.id} still follows {names.printable(str(stored.path))}, whose next change"
             " wins over this import. Use --snapshot to stop that, or --live to follow this path."
         )
     return result.model_copy(update={"warnings": remarks + result.warnings})
@@ -76,7 +81,7 @@ def apply(
     reading: Reading,
     *,
     complete: bool = False,
-    cause: Literal["import", "sync"] = "import",
+    cause: Cause = "import",
 ) -> ImportResult:
     """Make what was read the collection's next version, unless nothing at all is new."""
     old, new = store.contents(db, stored.id) if before else Contents(), reading.contents
@@ -142,15 +147,6 @@ def lost_files(seen: Following | None, source: Input, reading: Reading) -> list[
     return [] if renamed else [name for name in seen.files if name not in used]
 
 
-def _absolute(path: Path) -> Path:
-    try:
-        return Path(path).expanduser().resolve()
-    except (RuntimeError, ValueError):  # A loop of links, an unknown `~user`, or a NUL.
-        raise ClaimwikiError(
-            "not_found", f"There is no file or folder at {path}.", "Check the path."
-        ) from None
-
-
 def _repeat(wiki: Wiki, source: Input, named: str | None, live: bool | None) -> ImportResult | None:
     """The answer to importing the same bytes from the same path again, without parsing them."""
     same = [
@@ -164,6 +160,14 @@ def _repeat(wiki: Wiki, source: Input, named: str | None, live: bool | None) -> 
         return None
     nothing = {**dict(Changes()), "created": False, "unchanged": True}
     return ImportResult.model_validate_json(same[0].last_import).model_copy(update=nothing)
+
+
+def _is_one_card_of(db: sqlite3.Connection, stored: Stored, reading: Reading) -> bool:
+    """Whether this is a card's file by itself, and the collection is a canvas with more."""
+    nodes = list(reading.contents.nodes.values())
+    if len(nodes) != 1 or nodes[0].box or not _cards(reading):
+        return False
+    return any(node.box and node.id != nodes[0].id for node in store.layout(db, stored.id).nodes)
 
 
 def _refuse_during_git(path: Path) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from unicodedata import normalize
 
 from claimwiki import __version__
 from claimwiki.base.errors import ClaimwikiError
@@ -14,6 +13,7 @@ from claimwiki.base.ids import sha256
 from claimwiki.library import limits
 from claimwiki.library.formats import bookmark_canvas, recognition
 from claimwiki.library.formats.reading import Reading
+from claimwiki.library.names import printable
 
 _LOOKED_AT = 10 * limits.FILES
 
@@ -50,6 +50,10 @@ class Input:
 
 def load(path: Path) -> Input:
     """Raises `not_found` or `too_large`."""
+    try:
+        path = Path(path).expanduser().resolve()
+    except (RuntimeError, ValueError):  # A loop of links, an unknown `~user`, or a NUL.
+        raise _not_found(path) from None
     found = survey(path)
     links = [name for name, file in found.items() if file != path and file.is_symlink()]
     if len(found) > limits.FILES:
@@ -63,9 +67,7 @@ def load(path: Path) -> Input:
 def survey(path: Path) -> dict[str, Path]:
     """The files that an import of `path` reads. A `.canvas` brings the cards that lie beside it."""
     if not path.exists():
-        raise ClaimwikiError(
-            "not_found", f"There is no file or folder at {path}.", "Check the path."
-        )
+        raise _not_found(path)
     if path.is_dir():
         return dict(sorted(_walk(path, path)))
     found = {printable(path.name): path}
@@ -78,9 +80,8 @@ def survey(path: Path) -> dict[str, Path]:
     return found
 
 
-def printable(name: str) -> str:
-    """A file name without the stand-ins that Python uses for bytes that are not UTF-8."""
-    return normalize("NFC", name.encode(errors="replace").decode())
+def _not_found(path: Path) -> ClaimwikiError:
+    return ClaimwikiError("not_found", f"There is no file or folder at {path}.", "Check the path.")
 
 
 def _walk(top: Path, root: Path) -> Iterator[tuple[str, Path]]:

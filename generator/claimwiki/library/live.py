@@ -13,7 +13,7 @@ from claimwiki.base.ids import sha256
 from claimwiki.base.results import Model
 from claimwiki.base.settings import Section
 from claimwiki.base.wiki import Wiki
-from claimwiki.library import git, importing, inputs, store
+from claimwiki.library import git, importing, inputs, names, store
 from claimwiki.library.models import ImportResult
 from claimwiki.library.store import Stored
 
@@ -88,7 +88,7 @@ def _sync(wiki: Wiki, stored: Stored, settings: WatchSettings) -> Synced:
         reason = error.message
     except OSError as error:
         reason = from_os_error(error).message
-    reason = inputs.printable(reason).rstrip(".")
+    reason = names.printable(reason).rstrip(".")
     if reason != stored.following.behind:
         _remember(wiki, stored, behind=reason)
     return Synced(collection=stored.id, behind=reason)

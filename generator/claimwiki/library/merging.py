@@ -10,6 +10,7 @@ from claimwiki.library.contents import NO_CARD, TOP, Contents, Entry, Tree
 from claimwiki.library.models import Change, Changes, Node
 
 _LISTED = 10
+_DESCRIBED = ("card", "folder", "url", "title", "tags", "note", "added")
 
 
 class Supplied(NamedTuple):
@@ -89,23 +90,26 @@ def compare(old: Contents, new: Contents) -> Changes:
         for state in (old, new)
     )
     found = _pair(before, after, *_SAME_PLACE, _same_url)
-    changed = [b for a, b in found.pairs if _described(a) != _described(b)]
-    kinds: dict[Literal["added", "changed", "removed"], list[_Placed]] = {
-        "added": found.new,
-        "changed": changed,
-        "removed": found.old,
-    }
+    differing = {id(b): fields for a, b in found.pairs if (fields := _differences(a, b))}
+    changed = [(b, differing[id(b)]) for b in after if id(b) in differing]
     return Changes(
         added=len(found.new),
         changed=len(changed),
         removed=len(found.old),
         layout_changed=(old.nodes, old.edges) != (new.nodes, new.edges),
         changes=[
-            Change(change=kind, url=b.entry.url, title=shorten(b.entry.title, 200))
-            for kind, bookmarks in kinds.items()
-            for b in bookmarks[:_LISTED]
+            *(_change("added", b, []) for b in found.new[:_LISTED]),
+            *(_change("changed", b, fields) for b, fields in changed[:_LISTED]),
+            *(_change("removed", b, []) for b in found.old[:_LISTED]),
         ],
     )
+
+
+def _change(
+    kind: Literal["added", "changed", "removed"], bookmark: _Placed, fields: list[str]
+) -> Change:
+    title = shorten(bookmark.entry.title, 200)
+    return Change(change=kind, url=bookmark.entry.url, title=title, fields=fields)
 
 
 def _completed(node: Node, before: Node | None) -> Node:
@@ -141,6 +145,13 @@ def _merge_file(old: Tree, new: Tree) -> Tree:
 
 def _placed(card: str, tree: Tree) -> list[_Placed]:
     return [_Placed(card, tree.folders[entry.folder].path, entry) for entry in tree.entries]
+
+
+def _differences(old: _Placed, new: _Placed) -> list[str]:
+    before, after = _described(old), _described(new)
+    if before == after:
+        return []
+    return [name for name, a, b in zip(_DESCRIBED, before, after, strict=True) if a != b]
 
 
 def _described(bookmark: _Placed) -> tuple[object, ...]:

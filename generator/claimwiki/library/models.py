@@ -116,6 +116,8 @@ class Change(Model):
     change: Literal["added", "changed", "removed"]
     url: str
     title: str
+    fields: list[str] = []
+    """What differs in a changed bookmark, by the names of `Bookmark`'s fields."""
 
 
 class Counts(Model):

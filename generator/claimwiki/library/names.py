@@ -41,7 +41,7 @@ def tidy(name: str) -> str:
 
 def printable(name: str) -> str:
     """Without the stand-ins that Python uses for the bytes of a name that are not UTF-8."""
-    return name.encode(errors="replace").decode()
+    return normalize("NFC", name.encode(errors="replace").decode())
 
 
 def folded(name: str) -> str:

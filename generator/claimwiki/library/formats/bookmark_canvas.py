@@ -14,6 +14,7 @@ FORMAT = canvas_section.FORMAT
 PERMANENT_FOLDERS = ("Permanent", "永久栏目", "Permanent Sections", "永久书签")
 SECTION_FOLDERS = (*PERMANENT_FOLDERS, "Temporary", "临时栏目", "Temporary Sections")
 
+_CARD_IDS = (canvas_section.PRIMARY, "temp-section-")
 _SECTION_SIGN = re.compile(rb'"(?:sectionType|sectionMeta|bookmark-canvas-section)"')
 
 
@@ -46,7 +47,7 @@ def read(files: Mapping[str, bytes], reading: Reading) -> bool:
         json_canvas.read(layout, reading, lambda file: cards.get(shown.get(file, "")))
         for node in reading.contents.nodes.values():
             if node.kind == "file" and (cards or node.text.lower().endswith(".json")):
-                reading.warn(node.title, "this file is not a card of the export; not read.")
+                reading.warn(node.title, "this file is missing, or is not a card; not read.")
     return True
 
 
@@ -82,16 +83,21 @@ def _layout(name: str, data: bytes, reading: Reading) -> fields.Fields:
     return document
 
 
-def _file_references(layout: fields.Fields) -> list[str]:
+def _file_references(layout: fields.Fields) -> list[tuple[str, str]]:
+    """Each node's id, and the file that it shows."""
     nodes = layout.get("nodes")
     listed = nodes[: limits.NODES] if isinstance(nodes, list) else []
-    return [fields.text(node.get("file")) for node in listed if isinstance(node, dict)]
+    return [
+        (fields.text(node.get("id")), fields.text(node.get("file")))
+        for node in listed
+        if isinstance(node, dict)
+    ]
 
 
 def _shown_files(layout: fields.Fields, names: set[str]) -> dict[str, str]:
     """The file that each reference means. References start at a vault, so the ends are compared."""
     shown = {}
-    for reference in _file_references(layout):
+    for _, reference in _file_references(layout):
         parts = normalize("NFC", reference).replace("\\", "/").split("/")[-limits.DEPTH :]
         endings = ("/".join(parts[at:]) for at in range(len(parts)))
         if name := next((ending for ending in endings if ending in names), None):
@@ -116,8 +122,10 @@ def _section(data: bytes, reading: Reading, *, expected: bool) -> fields.Fields 
 
 
 def _refuse_markdown_sections(layout: fields.Fields, package: str) -> None:
-    for reference in _file_references(layout):
-        if reference.endswith(".md") and {"永久栏目", "临时栏目"} & set(reference.split("/")):
+    """Obsidian vaults have folders called `Permanent` too, so in English the node ids decide."""
+    for node, reference in _file_references(layout):
+        chinese = {"永久栏目", "临时栏目", "空白栏目"} & set(reference.split("/"))
+        if reference.endswith(".md") and (chinese or node.startswith(_CARD_IDS)):
             raise ClaimwikiError(
                 "old_format",
                 f"{package} keeps its cards as Markdown, as Bookmark Canvas did before 1.0.",

@@ -26,6 +26,7 @@ _BROWSER_LIST_END = re.compile(r"</dl>\s*+<p>", re.I)
 _LINK = re.compile(r"<a\s" + markup.TAG_REST, re.I)
 _TAGS = re.compile(r'\stags="([^"]++)"', re.I)
 _LINKDING_NOTES = re.compile(r"\[/?linkding-notes\]")
+_LINKDING_ARCHIVED = "linkding:bookmarks.archived"
 _KNOWN = frozenset({"href", "add_date", "tags", "description", "icon"})
 
 
@@ -57,6 +58,9 @@ def read(text: str, reading: Reading) -> None:
             if lists[:1] == ["dl"]:
                 open_folders.append(folder)
         else:
+            if _LINKDING_ARCHIVED in tags:
+                tags = tuple(tag for tag in tags if tag != _LINKDING_ARCHIVED)
+                item.attributes["status"] = "archive"
             url = item.attributes.get("href", "")
             added = reading.date(item.attributes.get("add_date"), item.title or url)
             extra = fields.extra(item.attributes, _KNOWN)

@@ -6,14 +6,9 @@ import re
 from contextlib import suppress
 
 from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.files import wide_encoding
 from claimwiki.library.formats.reading import Reading
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _DECLARED = re.compile(rb"""<(?:meta|\?xml)[^>]{0,200}?(?:charset|encoding)=["']?([\w-]+)""", re.I)
 _DECLARABLE = re.compile(r"big5|shift.jis|euc-(jp|kr)|koi8-r|windows-125[013-8]|iso-8859-[2-9]")
 _GUESSABLE = ["gb18030", "big5", "cp932", "euc_kr", "cp1251", "cp1252"]
@@ -34,7 +29,7 @@ def decode(data: bytes, reading: Reading) -> str:
 
 
 def _decode(data: bytes, reading: Reading) -> str:
-    encoding = _wide_encoding(data) or "utf-8"
+    encoding = wide_encoding(data) or "utf-8"
     with suppress(UnicodeDecodeError):
         return data.decode(encoding)
     if encoding == "utf-8" and not _mostly_utf8(data[:_SAMPLE]):
@@ -45,16 +40,6 @@ def _decode(data: bytes, reading: Reading) -> str:
             return data.decode(encoding)
     reading.warn("", f"some bytes are not valid {encoding}, and were replaced with \ufffd.")
     return data.decode(encoding, errors="replace")
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[:400:2].count(0), data[1:400:2].count(0)
-    if abs(even - odd) > len(data[:400]) / 5:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
 
 
 def _mostly_utf8(sample: bytes) -> bool:

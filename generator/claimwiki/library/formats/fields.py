@@ -31,6 +31,14 @@ def objects(value: object, owner: object, reading: Reading) -> Iterator[Fields]:
             reading.warn(f"entry {number} of {owner}", "not an object; left out.")
 
 
+def lists(document: object, key: str, inner: str) -> bool:
+    """Whether `document[key]` is a list that is empty or has an object with the key `inner`."""
+    listed = document.get(key) if isinstance(document, dict) else None
+    return isinstance(listed, list) and (
+        not listed or any(isinstance(item, dict) and inner in item for item in listed)
+    )
+
+
 def tag_names(value: object, separator: str | None = ",") -> tuple[str, ...]:
     """Tags from one string, or from a list of strings or of objects with a `name` or `text`."""
     if not value:

@@ -87,7 +87,7 @@ def _node(name: str, item: Fields, reading: Reading) -> Node:
     box = _box(item)
     if box is None:
         reading.warn(f"node {name}", "its position cannot be read, so it is in no group.")
-    match item.get("type"):
+    match text(item.get("type")).lower():
         case "group":
             label = tidy(text(item.get("label")))
             return Node(id=name, kind="group", title=label, label=label, box=box)

@@ -11,10 +11,7 @@ _KNOWN = frozenset({"title", "content", "tags", "note", "createdAt", "lists"})
 
 
 def matches(document: object) -> bool:
-    listed = document.get("bookmarks") if isinstance(document, dict) else None
-    return isinstance(listed, list) and (
-        not listed or any(isinstance(item, dict) and "content" in item for item in listed)
-    )
+    return fields.lists(document, "bookmarks", "content")
 
 
 def read(document: Fields, reading: Reading) -> None:

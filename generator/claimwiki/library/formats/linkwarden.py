@@ -12,10 +12,7 @@ _KNOWN = frozenset({"name", "url", "description", "createdAt", "tags", "textCont
 
 
 def matches(document: object) -> bool:
-    listed = document.get("collections") if isinstance(document, dict) else None
-    return isinstance(listed, list) and (
-        not listed or any(isinstance(item, dict) and "links" in item for item in listed)
-    )
+    return fields.lists(document, "collections", "links")
 
 
 def read(document: Fields, reading: Reading) -> None:

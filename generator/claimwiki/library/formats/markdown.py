@@ -42,10 +42,11 @@ class _Link:
 
 def matches(text: str, name: str) -> bool:
     """`# words` is a heading here and a comment in a URL list, so alone it decides nothing."""
-    if _LINK.search(text):
-        return True
-    listed = _ITEM.search(text) and not _STARTS_WITH_URL.search(text)
-    structured = listed or name.lower().endswith((".md", ".markdown"))
+    named = name.lower().endswith((".md", ".markdown"))
+    plain_lines = len(_STARTS_WITH_URL.findall(text))
+    if links := len(_LINK.findall(text)):
+        return named or links >= plain_lines  # A few pasted links do not make a list Markdown.
+    structured = named or (_ITEM.search(text) and not plain_lines)
     return bool(structured and _HEADING.search(text) and any(bare_urls.find(text)))
 
 

@@ -14,7 +14,14 @@ TAG_REST = rf"((?:[^<>=]++|=\s*+{_QUOTED}|=\s*+'[^']*+'|=)*+)>?"
 """After a tag's name: captures its attributes. It always matches, so no text is scanned twice."""
 
 _ATTRIBUTE = re.compile(r"""([^\s="'/]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|["']?(\S*+)))?""")
+_CUT_TAG = re.compile(r"<(?:a|outline)\s[^>]*+", re.IGNORECASE)
 _REFERENCE = re.compile(r"&(#[0-9]{1,8};|#[xX][0-9a-fA-F]{1,7};|[A-Za-z][A-Za-z0-9]{1,31};)")
+
+
+def whole_tags(text: str) -> str:
+    """Less the tag in which a file was cut short, whose URL may be only the start of one."""
+    start = text.rfind("<")
+    return text[:start] if start >= 0 and _CUT_TAG.fullmatch(text, start) else text
 
 
 def attributes(source: str) -> dict[str, str]:

@@ -12,6 +12,8 @@ FORMAT = "opml"
 
 _SIGN = re.compile(r"<opml\b", re.I)
 _TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(/?)outline\b" + markup.TAG_REST, re.I | re.S)
+# In XML every attribute has a value, so a quotation mark that no `name=` follows is text.
+_INNER_QUOTE = re.compile(r'(=\s*+")|"(?!\s*+(?:[\w:.-]++\s*+=|/?\s*+\Z))')
 _ADDRESSES = ("htmlurl", "url", "xmlurl")
 _KNOWN = frozenset({"text", "description", "created", "category"})
 
@@ -27,13 +29,19 @@ def read(text: str, reading: Reading) -> None:
         if tag[1]:
             del open_outlines[max(1, len(open_outlines) - 1) :]
         elif tag[2] is not None:
-            folder = _outline(markup.attributes(tag[2]), open_outlines[-1], reading)
+            folder = _outline(_attributes(tag[2]), open_outlines[-1], reading)
             if not tag[2].rstrip().endswith("/"):
                 open_outlines.append(folder)
             if len(open_outlines) > limits.DEPTH + 2:
                 raise limits.too_deep(reading.name)
     if "</opml" not in text.lower() and "</body" not in text.lower():
         reading.warn_cut_short()
+
+
+def _attributes(source: str) -> dict[str, str]:
+    if source.count('"') > 2 * source.count('="'):
+        source = _INNER_QUOTE.sub(lambda mark: mark[1] or "&quot;", source)
+    return markup.attributes(source)
 
 
 def _outline(found: dict[str, str], parent: int, reading: Reading) -> int:

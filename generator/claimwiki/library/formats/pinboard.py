@@ -11,9 +11,7 @@ _KNOWN = frozenset({"href", "description", "extended", "time", "tags"})
 
 
 def matches(document: object) -> bool:
-    return isinstance(document, list) and (
-        not document or any(isinstance(post, dict) and "href" in post for post in document)
-    )
+    return fields.lists({"posts": document}, "posts", "href")
 
 
 def read(document: list[object], reading: Reading) -> None:

@@ -19,6 +19,7 @@ from claimwiki.library.formats import (
     karakeep,
     linkwarden,
     markdown,
+    markup,
     opml,
     pinboard,
     plain_csv,
@@ -148,13 +149,14 @@ def _read_single(data: bytes, reading: Reading) -> None:
         data = firefox.decompress(data, name)
     text = decoding.decode(data, reading)
     if not text or text.isspace():
-        reading.format, reading.cut_short = url_list.FORMAT, True
+        reading.format = json_canvas.FORMAT if name.endswith(".canvas") else url_list.FORMAT
+        reading.cut_short = True
         reading.begin()
         reading.warn("", "the file is empty.")
     elif _JSON_START.match(decoding.unwrapped(text)):
         if not _read_first(_JSON, decoding.load_json(text, name), reading):
             raise _unknown(name, "JSON, but not of a bookmark tool that claimwiki knows")
-    elif not (_MARKUP_START.match(text) and _read_first(_MARKUP, text, reading)):
+    elif not (_MARKUP_START.match(text) and _read_first(_MARKUP, markup.whole_tags(text), reading)):
         _read_text(text, reading)
 
 

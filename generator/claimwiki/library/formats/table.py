@@ -14,7 +14,7 @@ from claimwiki.library.formats.reading import Reading
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30
-_URL_HEADERS = ("url", "link", "href", "uri", "address", "网址", "链接")
+URL_HEADERS = ("url", "link", "href", "uri", "address", "网址", "链接")
 _HOLDS_URL = re.compile(r"\w://")
 
 Row = dict[str, str]
@@ -33,11 +33,11 @@ class Table(NamedTuple):
         width, reading.sheet = len(self.columns), Sheet.of(self.body)
         for line, cells in self._records(reading):
             cells = [cell.strip() for cell in cells]
-            if not any(cells):
+            if not any(cells) or cells == ["```"]:
                 continue
             row = dict(zip(self.columns, cells, strict=False))
             url = row.setdefault("url", "")
-            if url.lower() in _URL_HEADERS:  # Files pasted together repeat their header.
+            if url.lower() in URL_HEADERS:  # Files pasted together repeat their header.
                 continue
             if any(cells[width:]):
                 reading.warn(line, "more cells than the header has; check its quotation marks.")
@@ -80,7 +80,7 @@ def find(text: str) -> Table | None:
                 continue  # A Markdown table.
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             names = [re.sub(r"[\s_-]+", "_", cell.strip().lower()) for cell in cells]
-            address = next((name for name in _URL_HEADERS if name in names), None)
+            address = next((name for name in URL_HEADERS if name in names), None)
             if address and len(names) > 1:
                 names[names.index(address)] = "url"
                 return Table(list(numbered(names)), separator, text[start:], number)

@@ -3,7 +3,7 @@
 import re
 
 from claimwiki.library.contents import TOP, Entry
-from claimwiki.library.formats import bare_urls
+from claimwiki.library.formats import bare_urls, table
 from claimwiki.library.formats.reading import Reading
 
 FORMAT = "url-list"
@@ -14,7 +14,8 @@ _ADDRESS = re.compile(
     re.IGNORECASE,
 )
 _HOST_ONLY = re.compile(r"www\.[\w-]+\.[\w.-]+(?:[/?]\S*)?(?!\S)", re.IGNORECASE)
-_COMMENT = re.compile(r"(?<!\S)#")
+_COMMENT = re.compile(r"(?<!\S)#(?!\d)")  # But `Issue #12` is a title.
+_MARKDOWN_LINK = re.compile(r"\[(.*)\]\((\w+:\S+)\)")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,6}[.)、])\s+")
 _PADDING = " \t\u00a0\u3000|-–—:：,，;；。\"'<>“”"
 
@@ -30,28 +31,40 @@ def matches(text: str) -> bool:
 def read(text: str, reading: Reading) -> None:
     reading.begin()
     for number, whole in enumerate(text.split("\n"), 1):
-        line, *comment = _COMMENT.split(whole.strip().strip("\ufeff\u200b"), 1)
-        if not (line := line.strip()):
+        line = whole.strip().strip("\ufeff\u200b")
+        if line[:1] in ("", "#") or line.strip('"').lower() in table.URL_HEADERS:
             continue
-        found = _links(line[bullet.end() :] if (bullet := _BULLET.match(line)) else line)
+        line = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
+        line, *comment = [line] if _is_script(line) else _COMMENT.split(line, 1)
+        found = _links(line.strip())
         for url, title in found:
             reading.add(Entry(TOP, url, title, note="".join(comment).strip()))
         if not found:
-            reading.warn(f"line {number}", f"no URL in '{line[:40]}'; left out.")
+            reading.warn(f"line {number}", f"no URL in '{line.strip()[:40]}'; left out.")
+
+
+def _is_script(text: str) -> bool:
+    return text.lower().startswith("javascript:")
 
 
 def _links(line: str) -> list[tuple[str, str]]:
     """Each URL on a line, with its title."""
+    if link := _MARKDOWN_LINK.fullmatch(line):
+        return [(link[2], link[1])]
     if address := _ADDRESS.match(line) or _HOST_ONLY.match(line):
         url, rest = address[0], line[address.end() :].strip()
         # A URL that starts its line is taken whole: only a list's own separators are dropped.
-        url = url if url.lower().startswith("javascript:") else url.rstrip(",;，；。")
+        url = url if _is_script(url) else url.rstrip(",;，；。")
         first = ("https://" + url if address.re is _HOST_ONLY else url), rest.lstrip(_PADDING)
         others = rest.replace(",", " ").split()
         if others and all(map(_ADDRESS.fullmatch, others)):
             return [(first[0], ""), *((other, "") for other in rest.replace(", ", " ").split())]
         return [first]
     spans = list(bare_urls.find(line))
+    if len(spans) == 1:
+        ((start, end),) = spans
+        around = line[:start].strip(_PADDING + "(（["), line[end:].lstrip(_PADDING + ".)）]")
+        return [(line[start:end], " ".join(filter(None, around)))]
     starts = [0, *(end for _, end in spans)]
     return [
         (line[start:end], line[before:start].strip(_PADDING + "(（"))
