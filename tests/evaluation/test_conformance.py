@@ -80,6 +80,10 @@ def hide_a_gap(files):
     files.dead["waiver"] = None
 
 
+def waive_everything(files):
+    files.context["scope"] = [files.dead]
+
+
 def overspend(files):
     files.operation["cost"]["searches"] = files.context["budget"]["searches"]["spent"] = 3
 
@@ -124,6 +128,7 @@ BAD = {
         "a waiver with no reason": lambda f: f.dead["waiver"].update(reason=" "),
         "a running operation": lambda f: f.operation.update(state="running"),
         "an emptied scope": lambda f: f.context.update(scope=[]),
+        "nothing read": waive_everything,
         "cancelled in fact": lambda f: f.context["history"][-1].update(state="cancelled"),
     },
     "gaps_disclosed": {"a hidden gap": hide_a_gap},

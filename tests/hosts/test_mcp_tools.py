@@ -49,6 +49,7 @@ def test_the_tools_are_typed_and_their_arguments_are_plain(host):
         *("read", "record", "draft", "review", "approve", "publish"),
     ]
     assert {t.name for t in tools if t.annotations.read_only_hint} == {"lookup", "read", "review"}
+    assert sum(len(t.model_dump_json(by_alias=True, exclude_none=True)) for t in tools) < 33_000
     for tool in tools:
         assert tool.description
         assert not re.search(r"\$ref|anyOf", json.dumps(tool.input_schema))
@@ -122,6 +123,7 @@ def test_a_source_cannot_be_reviewed_unread(host, web):
     host("research", action="start", urls=[stock(web)["small"]])
     source = host("fetch")["items"][0]["source"]
     host("read", questions=["toaster"], sources=[{"source": source, "outline": True}])
+    host("read", sources=[{"source": source, "end": 20}])
     assert (
         reviewed(host, source, "accepted")
         == reviewed(host, source, "rejected")

@@ -4,7 +4,8 @@ import threading
 
 import pytest
 
-from claimwiki.research import closing, gathering
+from claimwiki.flow import closing
+from claimwiki.research import gathering
 from support.investigating import FILLER, fetch, gaps, start, stock
 from support.services import fake_services, hang_up, in_turn
 from support.web import Reply, article
@@ -117,6 +118,7 @@ def test_a_fetch_stops_at_its_budget_and_captured_pages_are_free(cli, web):
 def test_a_private_address_is_left_alone_unless_allowed(cli, web):
     start(cli, [stock(web)["small"]])
     assert cli("research", "fetch")["counts"] == {"skipped": 1}
+    assert "--allow-private" in cli.text("research", "fetch", stock(web)["small"])
     assert (web.requests, spent(cli, "fetches")) == ([], 0)
     assert cli("research", "fetch", "--allow-private")["counts"] == {"ok": 1}
 

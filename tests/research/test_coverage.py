@@ -125,7 +125,8 @@ def test_a_restriction_holds_for_fetches_redirects_and_answers(cli, web):
     urls = stock(web)
     barred = urls["large"].replace("127.0.0.1", "localhost")
     web["/moved"] = Reply(status=302, headers={"Location": barred})
-    start(cli, [urls["small"], barred, web.url("/moved")], "-q", "?", "--block-domain", "localhost")
+    scope = [urls["small"], barred, web.url("/moved")]
+    research = start(cli, scope, "-q", "?", "--block-domain", "localhost")
     items = cli("research", "fetch", "--allow-private", barred, web.url("/moved"))["items"]
     assert [item["status"] for item in items] == ["restricted", "skipped"]
     assert "/large" not in [request.path for request in web.requests]
@@ -134,4 +135,16 @@ def test_a_restriction_holds_for_fetches_redirects_and_answers(cli, web):
         accept(cli, item["source"])
         answer = ("--text", "Fast.", "--claim", claim(cli, item["source"], FACTS["large"]))
         assert cli.refused("research", "answer", *answer)["code"] == "restricted_source"
-    assert counts(cli) == (3, 2, 0, 0, 2)
+        named = ("--text", "Fast.", "--source", item["source"], "--quote", "boils")
+        error = cli.refused("claim", "add", *named, "--research", research)
+        assert error["code"] == "restricted_source"
+    assert (counts(cli), cli("research", "status")["claims"]) == ((3, 2, 0, 0, 2), 0)
+
+
+def test_waiving_the_whole_scope_does_not_complete_it(cli, web):
+    start(cli, [web.url("/gone")])
+    fetch(cli)
+    cli("research", "waive", web.url("/gone"), "--reason", "It is gone")
+    assert gaps(cli.refused("research", "finish")) == {"nothing_read": [web.url("/gone")]}
+    cli("research", "finish", "--incomplete")
+    assert cli("evaluate", "conformance")["verdict"] == "conforms"

@@ -44,7 +44,7 @@ def test_a_false_quote_is_refused_with_the_nearest_passage(cli, author, quote):
     assert cli("claim", "list")["total"] == 0
 
 
-@pytest.mark.parametrize("quote", ["", " \n", "\u200b", "x" * 4001, "a\udc80b"])
+@pytest.mark.parametrize("quote", ["", " \n", "\u200b", "x" * 4001, "a\x00b"])
 def test_a_quote_that_is_no_text_is_refused(cli, author, quote):
     assert add(cli, author.source(), quote, refused=True)["code"] in (
         "invalid_text",
@@ -54,6 +54,41 @@ def test_a_quote_that_is_no_text_is_refused(cli, author, quote):
 
 def test_a_whole_word_is_preferred_to_part_of_one():
     assert quotes.find_quote("It was $100, then $10.", "$10") == (18, 21)
+    assert quotes.find_quote("It was $10.50, then $10.", "$10") == (20, 23)
+
+
+@pytest.mark.parametrize(
+    ("written", "cut", "whole"),
+    [
+        ("The kettle costs $10 in shops.", "costs $1", "costs $10"),
+        ("The shop sold 1,500 kettles.", "500 kettles", "1,500 kettles"),
+        ("The kettle holds 1.5 litres.", "holds 1", "holds 1.5"),
+        ("小水壶的售价为七十元。", "售价为七", "售价为七十"),
+        ("这家商店卖出3万只水壶。", "卖出3", "卖出3万"),
+    ],
+)
+def test_a_quote_may_not_cut_a_number_in_two(cli, author, written, cut, whole):
+    source = author.source(written)
+    assert written in add(cli, source, cut, refused=True)["nearest"]
+    assert add(cli, source, whole)["evidence"][0]["quote"] == whole
+
+
+def test_a_url_stands_for_its_newest_capture(cli, author):
+    url = "https://shop.example/kettle"
+    source = author.source(url=url, accept=False)
+    assert add(cli, url, KETTLE)["evidence"][0]["source"] == source
+    assert cli("claim", "list", "--source", url)["total"] == 1
+    assert cli("source", "reject", url, "--by", "tester")["source"] == source
+    assert add(cli, url, BOIL, refused=True)["code"] == "source_rejected"
+
+
+def test_a_model_cannot_overturn_a_persons_review(cli, author):
+    source, model = author.source(accept=False), ("--by", "agent", "--model")
+    assert cli("source", "reject", source, *model)["method"] == "model"
+    cli("source", "accept", source, "--by", "tester")
+    assert cli.refused("source", "reject", source, *model)["code"] == "reviewed_by_person"
+    assert cli("source", "accept", source, *model)["method"] == "human"
+    assert cli("source", "reject", source, "--by", "tester")["decision"] == "rejected"
 
 
 @given(st.text("ab 茶\n\u200b", min_size=1), st.data())
@@ -127,9 +162,8 @@ def test_accepting_a_rejected_source_clears_its_notice(cli, author):
     cli("source", "reject", source, "--by", "tester", "--reason", "An advert")
     assert cli("page", "list")["items"][0]["reasons"][0]["code"] == "source_rejected"
     assert add(cli, source, BOIL, refused=True)["code"] == "source_rejected"
-    cli("source", "accept", source, "--by", "a model", "--model")
+    cli("source", "accept", source, "--by", "tester")
     assert cli("page", "list")["items"][0]["stale"] is False
-    assert cli("source", "show", source)["review"]["method"] == "model"
 
 
 def test_a_conflict_needs_two_claims_and_is_resolved_with_a_reason(cli, author):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from claimwiki.research import operations
 from support.canvas import link
 from support.investigating import (
     FACTS,
@@ -193,6 +194,32 @@ def test_an_open_conflict_holds_up_completion(cli, read):
     assert f"Conflict {conflict}" in cli.text("research", "status")
     cli("claim", "resolve", conflict, "--reason", "The review is older", "--by", "tester")
     assert cli("research", "finish")["state"] == "completed"
+
+
+def test_claims_join_the_only_active_investigation(cli, read):
+    research = cli("research", "status")["research"]
+    claim(cli, read["small"], FACTS["small"])
+    other = start(cli, [URLS["small"]])
+    claim(cli, read["large"], FACTS["large"])
+    assert [cli("research", "status", each)["claims"] for each in (research, other)] == [1, 0]
+
+
+def test_a_conflict_counts_even_between_claims_made_before_the_start(cli, author):
+    sides = [author.claim(FACTS[name]) for name in ("small", "review")]
+    start(cli, [URLS["small"]])
+    conflict = cli("claim", "conflict", *sides)["conflict"]
+    assert gaps(cli.refused("research", "finish"))["open_conflict"] == [conflict]
+
+
+@pytest.mark.parametrize("question", ["Which is best", "哪个最好？"])
+def test_a_question_may_be_the_only_argument(imported, question):
+    assert imported("research", "start", question)["questions"][0]["text"] == question
+
+
+def test_status_does_not_wait_for_a_writer(cli, wiki, read):
+    searching = operations.reserve(wiki, cli("research", "status")["research"], "search", {}, {})
+    with searching, wiki.transaction():
+        assert cli("research", "status")["operations"][0]["state"] == "running"
 
 
 def test_cancel_stops_work_and_resume_lets_a_new_host_go_on(cli, web):

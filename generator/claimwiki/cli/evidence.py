@@ -1,13 +1,14 @@
 """`source show|list|accept|reject`, and `claim`."""
 
 from collections.abc import Iterator
-from typing import Literal, get_args
+from typing import Any, get_args
 
 import click
 
 from claimwiki.base.text import count, shorten
 from claimwiki.capture.sources import Status
 from claimwiki.cli.command import F, command, paged
+from claimwiki.cli.research_options import research_option
 from claimwiki.cli.session import Session, styled, table
 from claimwiki.record.models import Resolution, SourceReview, Stance
 from claimwiki.research import (
@@ -19,8 +20,6 @@ from claimwiki.research import (
     reading,
     retractions,
 )
-
-_research = click.option("--research", metavar="ID", help="The investigation that it is part of.")
 
 
 @command("source list", example="claimwiki source list --status blocked")
@@ -71,31 +70,22 @@ def _review_options(function: F) -> F:
 
 @command("source accept", example='claimwiki source accept s7kq2m4xw3a --by "$USER"')
 @_review_options
-def source_accept(session: Session, source: str, by: str, reason: str, model: bool) -> None:
+def source_accept(session: Session, **given: Any) -> None:
     """Accept a source, so that pages may cite it."""
-    _review(session, source, "accepted", by, reason, model)
+    _review(session, decision="accepted", **given)
 
 
 @command("source reject", example='claimwiki source reject s7kq2m4xw3a --by "$USER" --reason Spam')
 @_review_options
-def source_reject(session: Session, source: str, by: str, reason: str, model: bool) -> None:
+def source_reject(session: Session, **given: Any) -> None:
     """Reject a source. Published pages that cite it get a notice."""
-    _review(session, source, "rejected", by, reason, model)
+    _review(session, decision="rejected", **given)
 
 
-def _review(
-    session: Session,
-    source: str,
-    decision: Literal["accepted", "rejected"],
-    by: str,
-    reason: str,
-    model: bool,
-) -> None:
-    review = SourceReview(
-        decision=decision, method="model" if model else "human", by=by, reason=reason
-    )
+def _review(session: Session, source: str, model: bool, **given: Any) -> None:
+    review = SourceReview(method="model" if model else "human", **given)
     done = retractions.review_source(session.wiki, source, review)
-    session.show(done, [f"Source {source} is {decision}.", *_notice_words(done.pages)])
+    session.show(done, [f"Source {done.source} is {done.decision}.", *_notice_words(done.pages)])
 
 
 @command(
@@ -103,11 +93,11 @@ def _review(
     example='claimwiki claim add --text "It costs $10." --source s7kq2m4xw3a --quote "is $10"',
 )
 @click.option("--text", required=True, help="One assertion that can be read by itself.")
-@click.option("--source", "source_ids", multiple=True, required=True, metavar="ID", help="Quoted.")
+@click.option("--source", "source_ids", multiple=True, required=True, help="Its id, or its URL.")
 @click.option("--quote", "quotes", multiple=True, required=True, help="Its exact words.")
 @click.option("--inferred", is_flag=True, help="It follows from the quotes; they do not say it.")
 @click.option("--by", metavar="NAME", help="Who makes the claim.")
-@_research
+@research_option
 def claim_add(
     session: Session,
     text: str,
@@ -128,7 +118,7 @@ def claim_add(
         evidence=[claims.Quote(source=source, quote=quote) for source, quote in paired],
         basis="inferred" if inferred else "stated",
     )
-    claim = claims.add(session.wiki, new, by=by, research=_active(session, research))
+    claim = ledger.add(session.wiki, new, by=by, research=research)
     advice = on_claim(session.wiki, claim)
     result = ledger.entry(session.wiki, claim).model_dump(mode="json")
     use = "It was retracted earlier." if claim.retracted else f"Cite it as [^{claim.id}]."
@@ -176,12 +166,13 @@ def claim_observe(session: Session, **fields: str | None) -> None:
 )
 @click.argument("sides", metavar="ID ID...", nargs=-1, required=True)
 @click.option("--note", default="", help="What they disagree about. It is shown on pages.")
-@_research
+@research_option
 def claim_conflict(
     session: Session, sides: tuple[str, ...], note: str, research: str | None
 ) -> None:
     """Record that claims disagree. A page that cites one then shows all of them."""
-    made = conflicts.add(session.wiki, sides, note, research=_active(session, research))
+    research = investigations.at_hand(session.wiki, research)
+    made = conflicts.add(session.wiki, sides, note, research=research)
     session.show(
         made.model_dump(mode="json") | {"conflict": made.id},
         f"Recorded conflict {made.id}. Settle it with `claimwiki claim resolve {made.id}`.",
@@ -233,10 +224,6 @@ def _claim_lines(entry: ledger.Entry) -> Iterator[str]:
     yield from (
         f"  Observation {each.id} ({each.stance}): {each.url}" for each in entry.observations
     )
-
-
-def _active(session: Session, research: str | None) -> str | None:
-    return research and investigations.get_active(session.wiki, research).research
 
 
 def _review_words(review: SourceReview | None) -> str:

@@ -1,5 +1,6 @@
 """`claimwiki research`: an investigation from its start to its report."""
 
+import re
 from pathlib import Path
 from typing import Any, get_args
 
@@ -18,8 +19,9 @@ from claimwiki.cli.research_options import (
 )
 from claimwiki.cli.selection import selection_options
 from claimwiki.cli.session import Session
+from claimwiki.flow import closing
 from claimwiki.library.models import Selection
-from claimwiki.research import answers, closing, coverage, investigations, progress
+from claimwiki.research import answers, coverage, investigations, progress
 from claimwiki.research.budgets import Budget
 
 _output = click.option(
@@ -36,7 +38,7 @@ _note = click.option("--note", default="", help="A word for whoever reads or con
     "research start",
     example='claimwiki research start --card Kettles --question "Which boils fastest?"',
 )
-@click.argument("name", metavar="[COLLECTION]", required=False)
+@click.argument("name", metavar="[COLLECTION | QUESTION]", required=False)
 @selection_options
 @click.option("--url", "urls", multiple=True, metavar="URL", help="Research this URL. Repeatable.")
 @click.option(
@@ -68,17 +70,18 @@ def start(
     session: Session,
     name: str | None,
     selection: Selection,
-    urls: tuple[str, ...],
-    from_path: Path | None,
+    questions: tuple[str, ...],
     **given: Any,
 ) -> None:
     """Freeze a scope, questions and a budget.
 
     The scope is the selected bookmarks and the named URLs; with neither, the only collection.
     """
-    if name:
+    if name and re.search(r"[\s?？]", name):  # No collection's id has these.
+        questions = (name, *questions)
+    elif name:
         selection = selection.model_copy(update={"collection": name})
-    started = investigations.start(session.wiki, selection, urls=urls, from_path=from_path, **given)
+    started = investigations.start(session.wiki, selection, questions=questions, **given)
     result = progress.status(session.wiki, started.research)
     session.show(result, text.status(result))
 
@@ -86,7 +89,11 @@ def start(
 @command("research status", example="claimwiki research status")
 @research_argument
 @click.option(
-    "--limit", type=click.IntRange(0), default=20, metavar="N", help="List N items of each gap."
+    "--limit",
+    type=click.IntRange(0),
+    default=progress.LISTED,
+    metavar="N",
+    help="List N items of each gap.",
 )
 def status(session: Session, research: str | None, limit: int) -> None:
     """Say where an investigation stands, and what to do next."""

@@ -11,9 +11,9 @@ from claimwiki.cli.session import styled, table
 
 if TYPE_CHECKING:
     from claimwiki.base.results import Listing
+    from claimwiki.flow.closing import Outcome
     from claimwiki.research.answers import QuestionStatus
     from claimwiki.research.budgets import Balance
-    from claimwiki.research.closing import Outcome
     from claimwiki.research.coverage import Counts, Coverage, Standing
     from claimwiki.research.gathering import Gathered, Searched
     from claimwiki.research.progress import Gap, Inventory, Status, Summary
@@ -113,6 +113,8 @@ def gathered(result: Gathered) -> Iterator[str]:
     if result.stopped:
         yield styled(f"Stopped early. {result.stopped['message']}", "yellow")
         yield result.stopped["hint"]
+    elif any(item.reason == "private address" for item in result.items):
+        yield "To fetch private addresses too, give --allow-private."
     elif result.counts.get("ok"):
         yield "Next: `claimwiki source passages QUESTION`, or `claimwiki source show ID`."
 

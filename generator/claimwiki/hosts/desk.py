@@ -1,19 +1,17 @@
 """What a tool is made of, and what it is given to work with."""
 
-import sqlite3
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, Field, SkipValidation, ValidationError
 
-from claimwiki.base.database import from_database_error
-from claimwiki.base.errors import ClaimwikiError, describe_invalid, from_os_error
+from claimwiki.base.errors import ClaimwikiError, describe_invalid
+from claimwiki.base.refusals import REFUSALS, explained
 from claimwiki.base.results import Model, Progress
 from claimwiki.base.wiki import Wiki
 from claimwiki.hosts.settings import McpSettings
 from claimwiki.library.models import Selection
-from claimwiki.research import investigations
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -22,14 +20,12 @@ Batch = list[SkipValidation[T]]
 """Items are checked one by one, with `parse`, so that a bad one does not lose the others."""
 
 Research = Annotated[str | None, Field(description="Its id. Default: the only active one.")]
-Offset = Annotated[int, Field(ge=0, le=2**31, description="The `next_offset` of the last reply.")]
-By = Annotated[str | None, Field(description="Your name, for the record. Default: your client's.")]
-
-REFUSALS = (ClaimwikiError, OSError, sqlite3.DatabaseError)
+Offset = Annotated[int, Field(ge=0, le=2**31, description="The last reply's `next_offset`.")]
+By = Annotated[str | None, Field(description="Your name. Default: the client's.")]
 
 
 class Arguments(Model):
-    job: str | None = Field(None, description="Only to poll a call that replied `running`.")
+    job: str | None = Field(None, description="Polls a `running` call.")
 
 
 class Filters(Model):
@@ -74,13 +70,6 @@ class Desk:
             "wiki elsewhere, the server must be started with `--wiki DIR`.",
         )
 
-    def research(self, named: str | None) -> str | None:
-        """The investigation that is named, else the only active one, else None."""
-        if named:
-            return investigations.get(self.wiki, named).research
-        active = [found for found in investigations.every(self.wiki) if found.state == "active"]
-        return active[0].research if len(active) == 1 else None
-
 
 @dataclass(frozen=True)
 class Tool(Generic[M]):
@@ -116,22 +105,13 @@ def needed(value: T | None, name: str, purpose: str) -> T:
     raise ClaimwikiError("bad_arguments", f"`{name}` is missing.", f"Give `{name}`: {purpose}.")
 
 
-def explained(error: BaseException) -> ClaimwikiError:
-    """One of `REFUSALS` in the words that a user sees."""
-    if isinstance(error, OSError):
-        return from_os_error(error)
-    if isinstance(error, sqlite3.Error):
-        return from_database_error(error)
-    assert isinstance(error, ClaimwikiError)
-    return error
-
-
-def attempt(work: Callable[..., T], *arguments: object) -> T | Fault:
-    """The result for one item of a batch, or why there is none."""
+def attempt(kind: type[M], work: Callable[[T], M], item: T, **naming: str) -> M:
+    """The result for one item of a batch, or a `kind` with only its `error` and `naming`."""
     try:
-        return work(*arguments)
+        return work(item)
     except REFUSALS as error:
         facts = explained(error).as_json()
     if facts.get("nearest"):
-        facts["hint"] = "`nearest` is the closest passage. Copy the words exactly."
-    return Fault(**{name: facts[name] for name in Fault.model_fields if name in facts})
+        facts["hint"] = "`nearest` is the closest passage. Copy whole words and numbers exactly."
+    fault = Fault(**{name: facts[name] for name in Fault.model_fields if name in facts})
+    return kind(error=fault, **naming)

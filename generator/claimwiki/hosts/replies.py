@@ -53,14 +53,14 @@ _COMMAND = re.compile(rf"`claimwiki ({'|'.join(_CALLS)})(?: \w+)?(?: --service \
 _OPTION = re.compile(r"(?<=with )--(research|collection|question|url|again)\b(?: ID)?")
 
 
-class Reply(Model):
+class Labels(Model):
     """What any result may carry. `abridged` names the fields that were cut to fit."""
 
     notice: str | None = None
     abridged: list[str] = []
 
 
-class Page(Reply, Generic[T]):
+class Page(Model, Generic[T]):
     """Part of a list. While there is a `next_offset`, pass it as `offset` for more."""
 
     total: int

@@ -2,28 +2,26 @@
 
 import asyncio
 import inspect
-import json
 import logging
 from collections.abc import Mapping
-from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from mcp import types
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
-from pydantic import BaseModel, TypeAdapter
-from pydantic.json_schema import GenerateJsonSchema
+from pydantic import BaseModel
 
 from claimwiki import __version__
 from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.refusals import REFUSALS, explained
 from claimwiki.base.results import Progress
 from claimwiki.base.text import shorten
 from claimwiki.base.wiki import Wiki
-from claimwiki.hosts import replies
-from claimwiki.hosts.desk import REFUSALS, Desk, Tool, explained, parse
-from claimwiki.hosts.jobs import Job, Jobs, Running
+from claimwiki.hosts import replies, schemas
+from claimwiki.hosts.desk import Desk, Tool, parse
+from claimwiki.hosts.jobs import Job, Jobs
 from claimwiki.hosts.replies import Json
 from claimwiki.hosts.settings import McpSettings
 from claimwiki.hosts.tools import TOOLS
@@ -100,76 +98,22 @@ class Server(MCPServer):
         self, tool: Tool[Any], given: Json, client: str, settings: McpSettings, progress: Progress
     ) -> BaseModel:
         desk = Desk(self._wiki, client, settings, self._fetch_flags, progress)
-        return tool.run(desk, parse(tool.arguments, _as_meant(given, _input_schema(tool))))
-
-
-class _LeanSchema(GenerateJsonSchema):
-    """A host pays for every word of a schema, in every conversation."""
-
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
-    def model_schema(self, schema: Any) -> Json:
-        made = super().model_schema(schema)
-        return {key: value for key, value in made.items() if key not in ("title", "description")}
-
-    def default_schema(self, schema: Any) -> Json:
-        made = super().default_schema(schema)
-        if made.get("default", False) in (None, "", [], {}):
-            del made["default"]
-        return made
+        meant = schemas.as_meant(given, schemas.of_arguments(tool))
+        return tool.run(desk, parse(tool.arguments, meant))
 
 
 def _described(name: str, tool: Tool[Any]) -> types.Tool:
-    result = TypeAdapter(tool.result | Running).json_schema(schema_generator=_LeanSchema)
     return types.Tool(
         name=name,
         description=inspect.getdoc(tool.run),
-        input_schema=_input_schema(tool),
-        output_schema={"type": "object", **result},
+        input_schema=schemas.of_arguments(tool),
+        output_schema=schemas.of_result(tool),
         annotations=types.ToolAnnotations(
             read_only_hint=tool.read_only,
             destructive_hint=tool.destructive,
             open_world_hint=tool.open_world,
         ),
     )
-
-
-@cache
-def _input_schema(tool: Tool[Any]) -> Json:
-    schema = tool.arguments.model_json_schema(schema_generator=_LeanSchema)
-    flat: Json = _inlined(schema, schema.pop("$defs", {}))
-    return flat
-
-
-def _as_meant(value: Any, schema: Json) -> Any:
-    """Undo models' habits: null for what is unused, JSON inside a string, one item for a list."""
-    kind = schema.get("type")
-    if kind in ("array", "object") and isinstance(value, str) and value.startswith(("[", "{")):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
-    if kind == "array":
-        items = value if isinstance(value, list) else [value]
-        return [_as_meant(item, schema["items"]) for item in items]
-    if kind == "object" and isinstance(value, dict):
-        fields = schema.get("properties", {})
-        return {k: _as_meant(v, fields.get(k, {})) for k, v in value.items() if v is not None}
-    return value
-
-
-def _inlined(schema: Any, named: Json) -> Any:
-    """The schema without references or `anyOf: [X, null]`, which some hosts cannot pass on."""
-    if isinstance(schema, list):
-        return [_inlined(item, named) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    rest = {key: value for key, value in schema.items() if key not in ("$ref", "anyOf")}
-    if "$ref" in schema:
-        return _inlined({**named[schema["$ref"].rpartition("/")[2]], **rest}, named)
-    choices = [choice for choice in schema.get("anyOf", []) if choice != {"type": "null"}]
-    if len(choices) == 1:
-        return _inlined({**choices[0], **rest}, named)
-    return {key: _inlined(value, named) for key, value in schema.items()}
 
 
 def _client(context: Context[Any, Any] | None) -> str:

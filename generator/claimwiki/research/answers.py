@@ -6,7 +6,7 @@ from typing import Literal
 from claimwiki.base import clock
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
-from claimwiki.base.text import checked, one_line, shorten
+from claimwiki.base.text import MAX_NAME, checked, one_line, shorten
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import sources
 from claimwiki.research import claims as evidence
@@ -52,7 +52,7 @@ def answer(
         text=checked(text, "reason" if unanswerable else "answer", MAX_LENGTH),
         claims=list(dict.fromkeys(claims)),
         unanswerable=unanswerable,
-        by=investigations.signature(by),
+        by=by and checked(by, "name", MAX_NAME),
         time=clock.now(),
     )
     _check_shape(given)
@@ -128,10 +128,7 @@ def _check_shape(given: Answer) -> None:
 def _check_claim(wiki: Wiki, investigation: Investigation, claim: str) -> None:
     stored = evidence.get(wiki, claim)
     for quote in stored.evidence:
-        source = sources.get(wiki, quote.source)
-        for url in (source.url, source.final_url):
-            if not investigation.restriction.permits(url):
-                raise investigation.restriction.refusal(url)
+        investigation.restriction.require(sources.get(wiki, quote.source))
     if reason := evidence.why_fallen(wiki, stored):
         hint = "Answer without it, or record a claim from another source."
         raise ClaimwikiError("fallen_claim", reason, hint)

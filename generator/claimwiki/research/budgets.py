@@ -54,13 +54,8 @@ class Budget(Model):
 
     def within(self, ceiling: "Budget") -> "Budget":
         """These limits, each lowered to the ceiling's where that is less."""
-        pairs = {kind: {self.limit(kind), ceiling.limit(kind)} for kind in KINDS}
-        return Budget(
-            **{
-                k: min((n for n in pair if n is not None), default=None)
-                for k, pair in pairs.items()
-            }
-        )
+        ours, most = self.model_dump(exclude_none=True), ceiling.model_dump(exclude_none=True)
+        return Budget(**most | {kind: min(n, most.get(kind, n)) for kind, n in ours.items()})
 
 
 class Balance(Model):

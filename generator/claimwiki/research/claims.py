@@ -17,7 +17,7 @@ from claimwiki.base.wiki import Wiki
 from claimwiki.capture import sources
 from claimwiki.record.models import Claim, Evidence
 from claimwiki.research import evidence_rows as rows
-from claimwiki.research import quotes, reviews
+from claimwiki.research import quotes, reading, reviews
 from claimwiki.research.adoption import adopt
 
 MAX_TEXT = 2000
@@ -28,7 +28,7 @@ _GAP = re.compile(r"\.\.\.|…")
 
 
 class Quote(Model):
-    source: str = Field(description="The source's id.")
+    source: str = Field(description="Its id or URL.")
     quote: str = Field(description="Words copied from its text. Only spacing may differ.")
     start: int | None = Field(None, ge=0, description="Where they are, if they occur twice.")
 
@@ -90,13 +90,13 @@ def evidence_for(wiki: Wiki, quote: Quote) -> Evidence:
     Raises `unknown_source`, `source_not_ok`, `source_rejected`, `text_unavailable`, and
     `quote_not_found`, whose details hold the `nearest` passage.
     """
-    if rejection := reviews.rejection(wiki, quote.source):
+    source = reading.named(wiki, quote.source)
+    if rejection := reviews.rejection(wiki, source.id):
         raise ClaimwikiError(
             "source_rejected",
-            f"Source {quote.source} was rejected by {rejection.by}, so it cannot be quoted.",
+            f"Source {source.id} was rejected by {rejection.by}, so it cannot be quoted.",
             "Quote another source, or accept this one first.",
         )
-    source = sources.get(wiki, quote.source)
     text = sources.quotable_text(wiki, source)
     start, end = _locate(text, quote)
     before, after = quotes.context(text, start, end)
@@ -183,7 +183,16 @@ def _locate(text: str, quote: Quote) -> tuple[int, int]:
             else "Nothing in it is close. Read the source, and copy its words exactly.",
             {"nearest": nearest},
         )
-    checked(text[span[0] : span[1]], "quote", MAX_QUOTE)
+    words = checked(text[span[0] : span[1]], "quote", MAX_QUOTE)
+    if any(quotes.cuts_a_number(text, edge) for edge in span):
+        before, after = quotes.context(text, *span)
+        whole = before[-40:] + words + after[:40]
+        raise ClaimwikiError(
+            "quote_not_found",
+            f"In source {quote.source}, “{shorten(words, 120)}” cuts a number in two.",
+            f"The passage is: “{whole}” Quote the whole number.",
+            {"nearest": whole},
+        )
     return span
 
 

@@ -74,16 +74,18 @@ def get(wiki: Wiki, conflict: str) -> Conflict:
     )
 
 
-def among(wiki: Wiki, claims: Iterable[str]) -> list[Conflict]:
-    """The conflicts that have one of these claims as a side, oldest first."""
+def among(wiki: Wiki, claims: Iterable[str], *, research: str | None = None) -> list[Conflict]:
+    """Those with one of these claims as a side, or recorded for `research`. Oldest first."""
     sides = "SELECT conflict FROM conflict_claims WHERE claim IN (SELECT value FROM json_each(?))"
-    return _where(wiki, f"id IN ({sides})", json.dumps(list(claims)))
+    if research is None:
+        return _where(wiki, f"id IN ({sides})", json.dumps(list(claims)))
+    return _where(wiki, f"id IN ({sides}) OR research = ?", json.dumps(list(claims)), research)
 
 
-def _where(wiki: Wiki, condition: str, value: str) -> list[Conflict]:
+def _where(wiki: Wiki, condition: str, *values: str) -> list[Conflict]:
     adopt(wiki)
     found = wiki.db.execute(
-        f"SELECT body FROM conflicts WHERE {condition} ORDER BY position", (value,)
+        f"SELECT body FROM conflicts WHERE {condition} ORDER BY position", values
     ).fetchall()
     return [_with_fallen_sides(wiki, Conflict.model_validate_json(row["body"])) for row in found]
 

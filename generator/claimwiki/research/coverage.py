@@ -11,7 +11,7 @@ from typing import Literal
 from claimwiki.base import clock, urls
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Listing, Model, listing
-from claimwiki.base.text import MAX_REASON, checked, shorten
+from claimwiki.base.text import MAX_NAME, MAX_REASON, checked, shorten
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import archive, sources
 from claimwiki.capture.sources import Source
@@ -108,7 +108,7 @@ def waive(
     """Go on without URLs that were tried and gave no text. A waiver lapses if text arrives."""
     waiver = Waiver(
         reason=checked(reason, "reason", MAX_REASON),
-        by=investigations.signature(by),
+        by=by and checked(by, "name", MAX_NAME),
         time=clock.now(),
     )
     with wiki.transaction() as db:

@@ -78,6 +78,7 @@ def start(
 
     With `capped`, as for an agent, `budget` can lower the owner's defaults and not raise them.
     """
+    by = by and text.checked(by, "name", text.MAX_NAME)
     asked = _questions(questions)
     restriction = restrictions.parse(allowed_domains, blocked_domains)
     frozen = scopes.freeze(
@@ -95,7 +96,7 @@ def start(
         selection=frozen.selection,
         restriction=restriction,
         budget=limits,
-        history=[Event(time=clock.now(), state="active", budget=limits, by=signature(by))],
+        history=[Event(time=clock.now(), state="active", budget=limits, by=by)],
     )
     with wiki.transaction() as db:
         query = "INSERT INTO investigations (id, body) VALUES (?, ?)"
@@ -132,6 +133,14 @@ def get_active(wiki: Wiki, research: str | None = None) -> Investigation:
     return found
 
 
+def at_hand(wiki: Wiki, research: str | None) -> str | None:
+    """For work that needs none: the one that is named, else the only active one, else None."""
+    if research:
+        return get(wiki, research).research
+    active = [found.research for found in every(wiki) if found.state == "active"]
+    return active[0] if len(active) == 1 else None
+
+
 def every(wiki: Wiki) -> list[Investigation]:
     """Newest first."""
     rows = wiki.db.execute("SELECT body FROM investigations ORDER BY position DESC")
@@ -153,26 +162,14 @@ def move(
         limits = (budget or Budget()).over(old.budget)
         if (state, limits, note) == (old.state, old.budget, ""):
             return old
+        by = by and text.checked(by, "name", text.MAX_NAME)
         note = text.checked(note, "note", text.MAX_REASON, required=False)
-        event = Event(time=clock.now(), state=state, budget=limits, by=signature(by), note=note)
+        event = Event(time=clock.now(), state=state, budget=limits, by=by, note=note)
         changes = {"state": state, "budget": limits, "history": [*old.history, event]}
         new = old.model_copy(update=changes)
         query = "UPDATE investigations SET body = ? WHERE id = ?"
         db.execute(query, (new.model_dump_json(), new.research))
     return new
-
-
-def owner_sets_budget(wiki: Wiki, research: str | None) -> ClaimwikiError:
-    command = f"claimwiki research resume {get(wiki, research).research} --searches N"
-    return ClaimwikiError(
-        "owner_only",
-        "Only the owner can change a budget once an investigation has started.",
-        f"Ask the user to run `{command}` (or --fetches N), or finish as incomplete.",
-    )
-
-
-def signature(by: str | None) -> str | None:
-    return text.checked(text.one_line(by or ""), "name", text.MAX_NAME, required=False) or None
 
 
 def _implied(known: list[Investigation]) -> Investigation:

@@ -1,11 +1,10 @@
-"""A claim together with all that is known about it."""
+"""Claims as hosts meet them: part of an investigation, and with all that is known of them."""
 
 from claimwiki.base.results import Listing, listing
 from claimwiki.base.wiki import Wiki
-from claimwiki.capture import sources
 from claimwiki.record.models import Conflict, Observation
-from claimwiki.research import claims, conflicts, investigations, observations
-from claimwiki.research.claims import StoredClaim
+from claimwiki.research import claims, conflicts, investigations, observations, reading
+from claimwiki.research.claims import NewClaim, StoredClaim
 
 
 class Entry(StoredClaim):
@@ -14,6 +13,25 @@ class Entry(StoredClaim):
     """Why it can no longer be cited."""
     conflicts: list[Conflict]
     observations: list[Observation]
+
+
+def add(
+    wiki: Wiki, new: NewClaim, *, by: str | None = None, research: str | None = None
+) -> StoredClaim:
+    """As `claims.add`, for the named investigation or else the only active one.
+
+    A source that the investigation may not use is refused if it was named (`restricted_source`).
+    If it was not, the claim belongs to none.
+    """
+    owner = investigations.at_hand(wiki, research)
+    if owner:
+        restriction = investigations.get(wiki, owner).restriction
+        quoted = (reading.named(wiki, quote.source) for quote in new.evidence)
+        if barred := next(filter(restriction.forbidden_url, quoted), None):
+            if research:
+                restriction.require(barred)
+            owner = None
+    return claims.add(wiki, new, by=by, research=owner)
 
 
 def entry(wiki: Wiki, claim: StoredClaim) -> Entry:
@@ -35,9 +53,7 @@ def entries(
     offset: int = 0,
 ) -> Listing[Entry]:
     """Raises `unknown_research` or `unknown_source`, rather than listing nothing."""
+    research = research and investigations.get(wiki, research).research
+    source = source and reading.named(wiki, source).id
     part = listing(claims.select(wiki, research, source), limit, offset)
-    if research:
-        investigations.get(wiki, research)
-    if source:
-        sources.get(wiki, source)
     return Listing(total=part.total, items=[entry(wiki, claim) for claim in part.items])

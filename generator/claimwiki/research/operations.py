@@ -238,15 +238,16 @@ def _sum(first: Cost, second: Cost, sign: int = 1) -> Cost:
 
 def _mark_abandoned(wiki: Wiki, research: str) -> None:
     query = "SELECT lease, body FROM research_operations WHERE research = ? AND state = 'running'"
-    if wiki.db.execute(query, (research,)).fetchone() is None:
-        return
-    # A caller records its outcome before it lets go, and cannot do so during this transaction.
-    with wiki.transaction() as db:
-        for row in db.execute(query, (research,)).fetchall():
-            lease = _lease(wiki, row["lease"])
-            with suppress(Timeout):
-                lease.acquire(blocking=False)
-                _release(lease)
+    for token, _ in wiki.db.execute(query, (research,)).fetchall():
+        lease = _lease(wiki, token)
+        try:
+            lease.acquire(blocking=False)
+        except Timeout:
+            continue
+        _release(lease)
+        # Its caller has either died or, since the first look, recorded an outcome.
+        with wiki.transaction() as db:
+            if row := db.execute(f"{query} AND lease = ?", (research, token)).fetchone():
                 conclude(wiki, Operation.model_validate_json(row["body"]), "unknown", ended=None)
 
 

@@ -12,7 +12,7 @@ from claimwiki.base.text import checked
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import sources as captures
 from claimwiki.capture.sources import Source
-from claimwiki.research import coverage, investigations, passage_index, reviews
+from claimwiki.research import coverage, investigations, passage_index, reading, reviews
 from claimwiki.research.adoption import adopt
 from claimwiki.research.passage_index import Span
 
@@ -85,7 +85,7 @@ def find(
 def _chosen(wiki: Wiki, research: str | None, names: Sequence[str]) -> list[Source]:
     adopt(wiki)
     if names:
-        named = [captures.latest(wiki, name) or captures.get(wiki, name) for name in names]
+        named = [reading.named(wiki, name) for name in names]
         for source in named:
             captures.quotable_text(wiki, source)  # Raises the reason why it cannot be read.
         return named

@@ -31,15 +31,14 @@ from claimwiki.research.scopes import Card
 State = Literal["active", "completed", "reopened", "incomplete", "cancelled"]
 """`reopened`: it was completed, and something that it rested on has since fallen."""
 
+LISTED = 20
+"""Items shown for each gap. `context.json` has them all."""
+
 _REVIEW = "Read each source, then accept or reject it, as with `claimwiki source accept`."
 GAPS = {
     "running_operation": ("operation", "still running", "Wait for it to end."),
     "not_fetched": ("URL", "not fetched", "Capture the pages with `claimwiki research fetch`."),
-    "unreviewed": (
-        "URL",
-        "with text and no review",
-        _REVIEW,
-    ),
+    "unreviewed": ("URL", "with text and no review", _REVIEW),
     "no_text": (
         "URL",
         "tried, with no text",
@@ -47,11 +46,8 @@ GAPS = {
     ),
     "open_conflict": ("conflict", "unresolved", "Weigh the claims: `claimwiki claim resolve`."),
     "open_question": ("question", "open", "Answer from claims: `claimwiki research answer`."),
-    "unreviewed_citation": (
-        "source",
-        "quoted by an answer and not reviewed",
-        _REVIEW,
-    ),
+    "unreviewed_citation": ("source", "quoted by an answer and not reviewed", _REVIEW),
+    "nothing_read": ("URL", "waived, and none read", "Capture and review at least one of them."),
 }
 """Each kind of gap in the order of the work: what is counted, what is wrong, and the way on."""
 
@@ -124,7 +120,7 @@ class Inventory(Listing[Standing]):
 
 
 class Snapshot(NamedTuple):
-    """All that is known of an investigation at one moment."""
+    """All that is known of an investigation."""
 
     investigation: Investigation
     scope: list[Standing]
@@ -144,26 +140,27 @@ class Snapshot(NamedTuple):
 
 
 def snapshot(wiki: Wiki, research: str | None = None) -> Snapshot:
-    with wiki.transaction():
-        investigation = investigations.get(wiki, research)
-        questions = answers.statuses(wiki, investigation)
-        found, disputes = _evidence(wiki, investigation.research, questions)
-        taken = Snapshot(
-            investigation=investigation,
-            scope=coverage.standings(wiki, investigation),
-            outside=coverage.outside(wiki, investigation),
-            questions=questions,
-            claims=found,
-            conflicts=disputes,
-            operations=operations.every(wiki, investigation.research),
-            outside_runs=outside_runs.every(wiki, investigation.research),
-            budget=budgets.balances(wiki, investigation.research, investigation.budget),
-            gaps=[],
-        )
-        return taken._replace(gaps=_gaps(wiki, taken))
+    """Waits for no writer. To act on what it says, take it inside a transaction."""
+    investigation = investigations.get(wiki, research)
+    research = investigation.research
+    questions = answers.statuses(wiki, investigation)
+    found, disputes = _evidence(wiki, research, questions)
+    taken = Snapshot(
+        investigation=investigation,
+        scope=coverage.standings(wiki, investigation),
+        outside=coverage.outside(wiki, investigation),
+        questions=questions,
+        claims=found,
+        conflicts=disputes,
+        operations=operations.every(wiki, research),
+        outside_runs=outside_runs.every(wiki, research),
+        budget=budgets.balances(wiki, research, investigation.budget),
+        gaps=[],
+    )
+    return taken._replace(gaps=_gaps(wiki, taken))
 
 
-def status(wiki: Wiki, research: str | None = None, *, limit: int | None = 20) -> Status:
+def status(wiki: Wiki, research: str | None = None, *, limit: int = LISTED) -> Status:
     """`limit` bounds the items that each gap lists."""
     taken = snapshot(wiki, research)
     investigation = taken.investigation
@@ -195,7 +192,7 @@ def status(wiki: Wiki, research: str | None = None, *, limit: int | None = 20) -
     )
 
 
-def abridged(gaps: list[Gap], limit: int | None) -> list[Gap]:
+def abridged(gaps: list[Gap], limit: int = LISTED) -> list[Gap]:
     return [gap.model_copy(update={"items": gap.items[:limit]}) for gap in gaps]
 
 
@@ -233,7 +230,7 @@ def _evidence(
     """The claims made for the investigation or named by its answers, and their opponents."""
     found = {claim.id: claim for claim in claims.select(wiki, research=research)}
     named = [claim for status in questions if status.answer for claim in status.answer.claims]
-    disputes = conflicts.among(wiki, [*found, *named])
+    disputes = conflicts.among(wiki, [*found, *named], research=research)
     for claim in [*named, *(claim for conflict in disputes for claim in conflict.claims)]:
         if claim not in found:
             found[claim] = claims.get(wiki, claim)
@@ -249,6 +246,8 @@ def _gaps(wiki: Wiki, taken: Snapshot) -> list[Gap]:
     }
     for item in taken.scope:
         missing.setdefault(item.stage, []).append(item.url)
+    if all(item.stage == "waived" for item in taken.scope):
+        missing["nothing_read"] = [item.url for item in taken.scope]
     return [
         Gap(
             code=code,

@@ -16,6 +16,9 @@ MAX_PASSAGE = 1000
 INVISIBLE = "\u00ad\u200b-\u200d\u2060\ufeff"
 _INK = re.compile(rf"[^\s{INVISIBLE}]+")
 _JOINED = re.compile(rf"[^\W{CJK}]{{2}}")
+_MID_NUMBER = re.compile(
+    r"(?<=\d)[.,]?\d|(?<=\d[.,])\d|(?<=[\d一二两三四五六七八九十百千万])[十百千万亿]"
+)
 _STRUCTURE = re.compile(r"^(?:#{1,6} |\||```).*$", re.MULTILINE)
 
 
@@ -47,8 +50,12 @@ def cuts_a_word(text: str, at: int) -> bool:
     return at > 0 and _JOINED.match(text, at - 1) is not None
 
 
+def cuts_a_number(text: str, at: int) -> bool:
+    return _MID_NUMBER.match(text, at) is not None
+
+
 def find_quote(text: str, quote: str) -> tuple[int, int] | None:
-    """Where `quote` is in `text`. Of several places, the first that cuts no word in two."""
+    """Where `quote` is in `text`. Of several places, the first that cuts no word or number."""
     exact = quote.strip()
     start = text.find(exact) if squeezed(exact) else -1
     if start >= 0 and not _cuts(text, (start, start + len(exact))):
@@ -95,4 +102,4 @@ def context(text: str, start: int, end: int) -> tuple[str, str]:
 
 
 def _cuts(text: str, span: tuple[int, int]) -> bool:
-    return any(cuts_a_word(text, edge) for edge in span)
+    return any(cuts_a_word(text, edge) or cuts_a_number(text, edge) for edge in span)

@@ -1,7 +1,9 @@
 """Reading sources: the list of them, and one's text by page or by range."""
 
+from claimwiki.base import urls
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Listing, listing
+from claimwiki.base.text import count
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import archive, sources
 from claimwiki.capture.sources import Source
@@ -28,6 +30,12 @@ class SourceText(SourceSummary):
     """A PDF's own pages; for other text, parts of about 4,000 characters."""
 
 
+def named(wiki: Wiki, name: str) -> Source:
+    """The source with this id, or this URL's newest capture. Raises `unknown_source`."""
+    adopt(wiki)
+    return (urls.is_web(name) and sources.latest(wiki, name)) or sources.get(wiki, name)
+
+
 def list_sources(
     wiki: Wiki, *, status: str | None = None, limit: int | None = None, offset: int = 0
 ) -> Listing[SourceSummary]:
@@ -49,8 +57,7 @@ def show(
 
     `source` is an id, or a URL for its newest capture. Raises `unknown_source`, `invalid_range`.
     """
-    adopt(wiki)
-    found = sources.latest(wiki, source) or sources.get(wiki, source)
+    found = named(wiki, source)
     facts = dict(_summary(wiki, found))
     text = archive.read_text(wiki, found.text_sha256) if found.text_sha256 else None
     if text is None:
@@ -59,9 +66,12 @@ def show(
     pages = len(edges) - 1
     first, last = start or 0, len(text) if end is None else min(end, len(text))
     if page is not None:
-        if not 1 <= page <= pages or (start, end) != (None, None):
-            hint = f"Ask for a page from 1 to {pages}, or for a range, not both."
-            raise ClaimwikiError("invalid_range", f"Page {page} cannot be read that way.", hint)
+        if (start, end) != (None, None):
+            message = "Both a page and a range were asked for."
+            raise ClaimwikiError("invalid_range", message, "Give one or the other.")
+        if not 1 <= page <= pages:
+            message = f"This text has no page {page}."
+            raise ClaimwikiError("invalid_range", message, f"It has {count(pages, 'page')}.")
         first, last = edges[page - 1], edges[page]
     if not 0 <= first <= last:
         message = f"{first} to {last} is not a range of this text."

@@ -38,7 +38,7 @@ class SourcesFile(Model):
 
 
 class ReportedDraft(Model):
-    """`sha256` was computed from the draft's bytes as this file was written; None if they are lost.
+    """`sha256` is None if the draft's bytes were lost or damaged when this file was written.
 
     `approval` is the log's, for the revision that the draft became.
     """

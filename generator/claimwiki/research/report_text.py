@@ -26,6 +26,7 @@ _CHINESE = {
     "open_conflict": "未解决的冲突",
     "open_question": "未回答的问题",
     "unreviewed_citation": "答案引用但未审阅的来源",
+    "nothing_read": "全部豁免、无一已读的网址",
     "Answers": "答案",
     "Open.": "未回答。",
     "Reopened: this answer rests on a claim that no longer stands.": (

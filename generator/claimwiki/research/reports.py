@@ -1,6 +1,5 @@
 """Writing an investigation's three private files: report.md, sources.json and context.json."""
 
-import json
 from pathlib import Path
 
 from claimwiki.base import clock, urls
@@ -9,8 +8,6 @@ from claimwiki.base.ids import sha256
 from claimwiki.base.results import Model
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import sources
-from claimwiki.record.models import Revision
-from claimwiki.record.reader import Record
 from claimwiki.research import claims, coverage, observations, report_text, reviews, scopes
 from claimwiki.research.progress import Snapshot
 from claimwiki.research.report_files import (
@@ -36,11 +33,11 @@ def folder(wiki: Wiki, research: str) -> Path:
     return wiki.private_folder("research", research)
 
 
-def write(wiki: Wiki, taken: Snapshot, output: Path | None = None) -> Files:
+def write(wiki: Wiki, taken: Snapshot, drafts: list[ReportedDraft], output: Path | None) -> Files:
     """Write the files in the investigation's private folder, and a copy in `output`."""
     research = taken.investigation.research
     listed = SourcesFile(research=research, sources=_sources(wiki, taken))
-    context = _context(wiki, taken)
+    context = _context(wiki, taken, drafts)
     report = report_text.render(context, listed.sources).encode()
     hashes = {"report_sha256": sha256(report), "sources_sha256": sha256(_bytes(listed))}
     # The context goes last, because it vouches for the other two.
@@ -83,7 +80,7 @@ def _sources(wiki: Wiki, taken: Snapshot) -> list[ReportedSource]:
     ]
 
 
-def _context(wiki: Wiki, taken: Snapshot) -> ContextFile:
+def _context(wiki: Wiki, taken: Snapshot, drafts: list[ReportedDraft]) -> ContextFile:
     investigation = taken.investigation
     return ContextFile(
         research=investigation.research,
@@ -106,33 +103,7 @@ def _context(wiki: Wiki, taken: Snapshot) -> ContextFile:
         budget=taken.budget,
         operations=taken.operations,
         outside_runs=taken.outside_runs,
-        drafts=_drafts(wiki, investigation.research),
+        drafts=drafts,
         report_sha256="",
         sources_sha256="",
     )
-
-
-def _drafts(wiki: Wiki, research: str) -> list[ReportedDraft]:
-    # Drafting is a later stage and cannot be imported, so its table and files are read as stored.
-    query = "SELECT sha256, page, summary, state FROM drafts WHERE research = ? ORDER BY position"
-    rows = wiki.db.execute(query, (research,)).fetchall()
-    histories = Record(wiki.content).pages if rows else {}
-    found = []
-    for row in rows:
-        path = wiki.private / "drafts" / f"{row['sha256']}.json"
-        data = path.read_bytes() if path.is_file() else None
-        intact = data is not None and sha256(data) == row["sha256"]
-        entries = histories[row["page"]].revisions if row["page"] in histories else []
-        approval = next((e.approval for e in entries if e.sha256 == row["sha256"]), None)
-        held = Revision.model_validate_json(data).claims if data and intact else []
-        found.append(
-            ReportedDraft(
-                page=row["page"],
-                revision=json.loads(row["summary"])["revision"],
-                state="approved" if approval else row["state"],
-                sha256=None if data is None else sha256(data),
-                claims=[claim.id for claim in held],
-                approval=approval,
-            )
-        )
-    return found

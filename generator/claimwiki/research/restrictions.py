@@ -8,6 +8,7 @@ from claimwiki.base import urls
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
 from claimwiki.base.text import shorten
+from claimwiki.capture.sources import Source
 
 MAX_DOMAINS = 100
 _NAME = re.compile(r"[\w-]+(?:\.[\w-]+)*|[0-9a-f:]+", re.ASCII)
@@ -26,21 +27,22 @@ class Restriction(Model):
         allowed = not self.allowed_domains or _within(name, self.allowed_domains)
         return allowed and not _within(name, self.blocked_domains)
 
-    def refusal(self, url: str) -> ClaimwikiError:
-        rules = [
-            f"{word}: {', '.join(names)}"
-            for word, names in (
-                ("allowed", self.allowed_domains),
-                ("blocked", self.blocked_domains),
+    def forbidden_url(self, source: Source) -> str | None:
+        """The source's URL, or the one that it led to, if that is not permitted."""
+        return next((url for url in (source.url, source.final_url) if not self.permits(url)), None)
+
+    def require(self, source: Source) -> None:
+        """Raises `restricted_source`."""
+        if url := self.forbidden_url(source):
+            rules = (
+                f"{kind.replace('_', ' ')}: {', '.join(names)}" for kind, names in self if names
             )
-            if names
-        ]
-        return ClaimwikiError(
-            "restricted_source",
-            f"This investigation may not use {shorten(urls.publishable(url), 200)} "
-            f"({shorten('; '.join(rules), 200)}).",
-            "Use a source on a permitted domain. The restriction was fixed at the start.",
-        )
+            raise ClaimwikiError(
+                "restricted_source",
+                f"This investigation may not use {shorten(urls.publishable(url), 200)} "
+                f"({shorten('; '.join(rules), 200)}).",
+                "Use a source on a permitted domain. The restriction was fixed at the start.",
+            )
 
 
 def parse(allowed: Iterable[str], blocked: Iterable[str]) -> Restriction:

@@ -6,15 +6,16 @@ The notice is written first. If the private change is then cut short, `adopt` ma
 from typing import Literal
 
 from claimwiki.base import clock
+from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
-from claimwiki.base.text import MAX_NAME, MAX_REASON, checked
+from claimwiki.base.text import MAX_NAME, MAX_REASON, checked, shorten
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import sources
 from claimwiki.record import writer
 from claimwiki.record.entries import Notice
 from claimwiki.record.models import SourceReview
 from claimwiki.record.reader import Record
-from claimwiki.research import claims, reviews
+from claimwiki.research import claims, reading, reviews
 from claimwiki.research import evidence_rows as rows
 from claimwiki.research.adoption import adopt
 
@@ -45,20 +46,31 @@ def retract(wiki: Wiki, claim: str, reason: str, by: str | None = None) -> Retra
 
 
 def review_source(wiki: Wiki, source: str, review: SourceReview) -> Reviewed:
-    """Accept or reject a source. Only an `ok` one can be accepted."""
+    """Accept or reject a source, named by id or URL. Only an `ok` one can be accepted.
+
+    Raises `reviewed_by_person` when a model would overturn a person's review.
+    """
     review = review.model_copy(
         update={
             "by": checked(review.by, "name", MAX_NAME),
             "reason": checked(review.reason, "reason", MAX_REASON, required=False),
         }
     )
-    was_rejected = reviews.rejection(wiki, source) is not None
-    found = sources.get(wiki, source)
+    found = reading.named(wiki, source)
+    source, earlier = found.id, reviews.get(wiki, found.id)
+    if earlier and earlier.method == "human" and review.method != "human":
+        if earlier.decision == review.decision:
+            return Reviewed(source=source, pages=[], **dict(earlier))
+        raise ClaimwikiError(
+            "reviewed_by_person",
+            shorten(f"{earlier.by} {earlier.decision} source {source}. {earlier.reason}", 300),
+            "A model cannot overturn a person's review. Tell the user why you disagree.",
+        )
     accepted = review.decision == "accepted"
     if accepted and found.status != "ok":
         sources.quotable_text(wiki, found)  # Raises the refusal that explains the status.
     pages = []
-    if was_rejected or not accepted:
+    if not accepted or reviews.rejection(wiki, source):
         pages = _give_notice(wiki, "source", source, review.reason, cleared=accepted)
     rows.put_review(wiki, source, review)
     adopt(wiki)

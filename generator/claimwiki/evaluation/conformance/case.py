@@ -109,16 +109,15 @@ class Case:
     def gaps(self) -> list[tuple[str, str]]:
         """What stands in the way of `completed`: a gap's code, and the URL or id."""
         context = self.context
-        stages = ((self.stage(item), item.url) for item in context.scope)
+        stages = [(self.stage(item), item.url) for item in context.scope]
+        all_waived = all(stage == "waived" for stage, _ in stages)
+        running = (o.operation for o in context.operations if o.state == "running")
         return [
             *((stage, url) for stage, url in stages if stage not in ("reviewed", "waived")),
+            *(("nothing_read", url) for _, url in stages if all_waived),
             *(("open_question", q.question) for q in context.questions if not self.is_settled(q)),
             *(("open_conflict", c.id) for c in context.conflicts if c.resolution is None),
-            *(
-                ("running_operation", o.operation)
-                for o in context.operations
-                if o.state == "running"
-            ),
+            *(("running_operation", name) for name in running),
         ]
 
 

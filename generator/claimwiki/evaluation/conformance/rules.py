@@ -107,8 +107,7 @@ def source_restriction(case: Case) -> Faults:
     for claim in [*own, *(claim for _, claim in case.answer_claims())]:
         used.update(quote.source for quote in claim.evidence)
     for source in case.listed.sources:
-        places = (url for url in (source.url, source.final_url) if url)
-        forbidden = next((url for url in places if not context.restriction.permits(url)), None)
+        forbidden = context.restriction.forbidden_url(source)
         if forbidden and source.id in used and has_text(source):
             yield f"{source.id} comes from {forbidden}, which the restriction forbids."
 

@@ -1,7 +1,7 @@
 """The tools that bring bookmarks in, and find what the wiki holds."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,7 +14,7 @@ from claimwiki.base.text import checked, shorten
 from claimwiki.flow import creating, lint, pages, searching
 from claimwiki.hosts import replies
 from claimwiki.hosts.desk import Arguments, Desk, Fault, Filters, Offset, Tool, attempt, needed
-from claimwiki.hosts.replies import Page, Reply
+from claimwiki.hosts.replies import Page
 from claimwiki.library import collections, importing, queries
 from claimwiki.library.models import Collection
 from claimwiki.record.models import Conflict, Observation, SourceReview
@@ -104,18 +104,18 @@ def _bookmarks(desk: Desk, call: LookupArguments) -> Listing[Any]:
 
 def _cards(desk: Desk, call: LookupArguments) -> Listing[Any]:
     known = [each.collection for each in collections.list_collections(desk.wiki).items]
-    names: Sequence[str] = [call.collection] if call.collection else known
+    names = [call.collection] if call.collection else known
     cards = [card for name in names for card in scopes.cards_of(queries.layout(desk.wiki, name))]
     return listing(cards, ROWS, call.offset)
 
 
 def _claims(desk: Desk, call: LookupArguments) -> Listing[Any]:
-    found = ledger.entries(desk.wiki, call.research, call.source, limit=ROWS, offset=call.offset)
-    shown = _as(Claim, found)
-    for at, entry in enumerate(found.items):
+    def brief(entry: ledger.Entry) -> ledger.Entry:
         quotes = [Quote(source=e.source, quote=e.quote, start=e.start) for e in entry.evidence]
-        shown.items[at] = shown.items[at].model_copy(update={"evidence": quotes})
-    return shown
+        return entry.model_copy(update={"evidence": quotes})
+
+    found = ledger.entries(desk.wiki, call.research, call.source, limit=ROWS, offset=call.offset)
+    return _as(Claim, Listing(total=found.total, items=list(map(brief, found.items))))
 
 
 def _pages(desk: Desk, call: LookupArguments) -> Listing[Any]:
@@ -171,7 +171,7 @@ class Imported(Model):
     error: Fault | None = None
 
 
-class Imports(Reply):
+class Imports(Model):
     wiki: str
     created: bool
     items: list[Imported]
@@ -197,10 +197,7 @@ def import_bookmarks(desk: Desk, call: ImportArguments) -> Imports:
             path=shorten(path, 200), **done.model_dump(include={*Imported.model_fields})
         )
 
-    items = [
-        Imported(path=shorten(path, 200), error=done) if isinstance(done, Fault) else done
-        for path, done in ((path, attempt(one, path)) for path in call.paths)
-    ]
+    items = [attempt(Imported, one, path, path=shorten(path, 200)) for path in call.paths]
     return Imports(wiki=str(wiki.root), created=created, items=items)
 
 

@@ -1,14 +1,16 @@
 """The tools that run an investigation and spend its budget."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
 from claimwiki.base.text import shorten
 from claimwiki.capture.services.searching import SearchFailure, SearchHit
 from claimwiki.capture.settings import FetchSettings
+from claimwiki.flow import closing
 from claimwiki.hosts import replies
 from claimwiki.hosts.desk import (
     Arguments,
@@ -22,21 +24,14 @@ from claimwiki.hosts.desk import (
     attempt,
     needed,
 )
-from claimwiki.hosts.replies import Page, Reply
-from claimwiki.research import closing, coverage, gathering, investigations, outside, progress
+from claimwiki.hosts.replies import Page
+from claimwiki.research import coverage, gathering, investigations, outside, progress
 from claimwiki.research.budgets import Balance, Budget
 from claimwiki.research.coverage import Standing
-from claimwiki.research.gathering import Fetched
 from claimwiki.research.scopes import Card
 
 PAGE = 100
 """More rows than one reply can hold."""
-
-
-class Limits(Model):
-    searches: int | None = Field(None, ge=0, le=10**9)
-    fetches: int | None = Field(None, ge=0, le=10**9)
-    outside_runs: int | None = Field(None, ge=0, le=10**9)
 
 
 class ResearchArguments(Arguments, Filters):
@@ -48,7 +43,7 @@ class ResearchArguments(Arguments, Filters):
     questions: list[str] = Field([], description="start: they become q1, q2, ...")
     language: str | None = Field(None, description="start: of the answers, such as en or zh.")
     title: str | None = None
-    budget: Limits | None = Field(None, description="start: can only lower the owner's limits.")
+    budget: Budget | None = Field(None, description="start: can only lower the owner's limits.")
     allowed_domains: list[str] = []
     blocked_domains: list[str] = []
     stage: coverage.Stage | None = Field(None, description="inventory: only these URLs.")
@@ -58,20 +53,8 @@ class ResearchArguments(Arguments, Filters):
     by: By = None
 
 
-class Status(progress.Status, Reply):
-    pass
-
-
-class Outcome(closing.Outcome, Reply):
-    pass
-
-
 class Inventory(Page[Standing]):
     cards: list[Card] = []
-
-
-class Investigations(Page[progress.Summary]):
-    pass
 
 
 def research(desk: Desk, call: ResearchArguments) -> BaseModel:
@@ -97,7 +80,12 @@ def research(desk: Desk, call: ResearchArguments) -> BaseModel:
         "list": lambda: _list(desk, call.offset),
     }
     if call.budget and call.action != "start":
-        raise investigations.owner_sets_budget(wiki, named)
+        command = f"claimwiki research resume {investigations.get(wiki, named).research}"
+        raise ClaimwikiError(
+            "owner_only",
+            "Only the owner can change a budget once an investigation has started.",
+            f"Ask the user to run `{command} --searches N` (or --fetches N), or go without.",
+        )
     return actions[call.action]()
 
 
@@ -109,7 +97,7 @@ def _start(desk: Desk, call: ResearchArguments, by: str) -> str:
         questions=call.questions,
         language=call.language,
         title=call.title,
-        budget=Budget(**dict(call.budget or Limits())),
+        budget=call.budget,
         capped=True,
         allowed_domains=call.allowed_domains,
         blocked_domains=call.blocked_domains,
@@ -123,7 +111,7 @@ def _fitted(status: progress.Status) -> progress.Status:
     def build(size: int) -> progress.Status:
         return status.model_copy(update={"gaps": progress.abridged(status.gaps, size)})
 
-    return replies.largest(build, closing.LISTED, least=3)
+    return replies.largest(build, progress.LISTED, least=3)
 
 
 def _inventory(desk: Desk, call: ResearchArguments) -> Inventory:
@@ -144,9 +132,9 @@ def _inventory(desk: Desk, call: ResearchArguments) -> Inventory:
     return replies.largest(build, len(found.items), least=1)
 
 
-def _list(desk: Desk, offset: int) -> Investigations:
+def _list(desk: Desk, offset: int) -> Page[progress.Summary]:
     found = progress.list_investigations(desk.wiki, 25, offset)
-    return replies.paged(Investigations, found.items, found.total, offset)
+    return replies.paged(Page[progress.Summary], found.items, found.total, offset)
 
 
 class SearchArguments(Arguments):
@@ -171,7 +159,7 @@ class Search(Model):
     error: Fault | None = None
 
 
-class Searches(Reply):
+class Searches(Model):
     items: list[Search]
     budget: Balance
 
@@ -183,20 +171,17 @@ def search_web(desk: Desk, call: SearchArguments) -> Searches:
     """
     name = investigations.get(desk.wiki, call.research).research
 
-    def ask(number: int, query: str) -> Search:
+    def ask(numbered: tuple[int, str]) -> Search:
+        number, query = numbered
         several = call.operation and len(call.queries) > 1
         operation = f"{call.operation}/{number}" if several else call.operation
         found = gathering.search(
             desk.wiki, name, query, services=call.services, limit=call.limit, operation=operation
         )
-        return Search(**{field: getattr(found, field, None) for field in Search.model_fields})
+        return Search(**{key: value for key, value in found if key in Search.model_fields})
 
-    searches = []
-    for number, query in enumerate(needed(call.queries, "queries", "a list of searches"), 1):
-        found = attempt(ask, number, query)
-        if isinstance(found, Fault):
-            found = Search(query=shorten(query, 100), error=found)
-        searches.append(found)
+    queries = enumerate(needed(call.queries, "queries", "a list of searches"), 1)
+    searches = [attempt(Search, ask, each, query=shorten(each[1], 100)) for each in queries]
     balance = gathering.balance(desk.wiki, name, "searches")
 
     def build(size: int) -> Searches:
@@ -217,15 +202,7 @@ class FetchArguments(Arguments):
     )
 
 
-class Captures(Reply):
-    research: str
-    operation: str
-    replayed: bool
-    budget: Balance
-    total: int
-    counts: dict[str, int]
-    stopped: dict[str, Any] | None
-    items: list[Fetched]
+class Captures(gathering.Gathered):
     next: str | None = None
 
 
@@ -267,18 +244,6 @@ class OutsideArguments(Arguments):
     offset: Offset = 0
 
 
-class Run(outside.RunStatus, Reply):
-    pass
-
-
-class RunReport(outside.Report, Reply):
-    pass
-
-
-class Runs(Page[outside.RunStatus]):
-    pass
-
-
 def outside_research(desk: Desk, call: OutsideArguments) -> BaseModel:
     """Deep research by an outside service. It costs money: start it only when the user asks.
 
@@ -290,9 +255,9 @@ def outside_research(desk: Desk, call: OutsideArguments) -> BaseModel:
     def service() -> str:
         return needed(call.service, "service", "openai or parallel")
 
-    def runs() -> Runs:
+    def runs() -> Page[outside.RunStatus]:
         found = outside.list_runs(wiki, named, PAGE, call.offset)
-        return replies.paged(Runs, found.items, found.total, call.offset)
+        return replies.paged(Page[outside.RunStatus], found.items, found.total, call.offset)
 
     actions: dict[str, Callable[[], BaseModel]] = {
         "list": runs,
@@ -329,7 +294,16 @@ def _report(desk: Desk, call: OutsideArguments) -> outside.Report:
     return replies.largest(build, len(found.text), least=200)
 
 
-RESEARCH = Tool(research, ResearchArguments, Status | Outcome | Inventory | Investigations)
+RESEARCH = Tool(
+    research,
+    ResearchArguments,
+    progress.Status | closing.Outcome | Inventory | Page[progress.Summary],
+)
 SEARCH = Tool(search_web, SearchArguments, Searches, open_world=True)
 FETCH = Tool(fetch, FetchArguments, Captures, open_world=True)
-OUTSIDE = Tool(outside_research, OutsideArguments, Run | RunReport | Runs, open_world=True)
+OUTSIDE = Tool(
+    outside_research,
+    OutsideArguments,
+    outside.RunStatus | outside.Report | Page[outside.RunStatus],
+    open_world=True,
+)

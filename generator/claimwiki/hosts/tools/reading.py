@@ -1,7 +1,8 @@
 """The tool that reads: passages for questions, sources by range, and the wiki's own pages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
+from functools import partial
 from typing import TypeVar
 
 from pydantic import Field
@@ -11,13 +12,13 @@ from claimwiki.base.text import shorten
 from claimwiki.capture.sources import quotable_text
 from claimwiki.hosts import replies
 from claimwiki.hosts.desk import Arguments, Batch, Desk, Fault, Offset, Tool, attempt, needed, parse
-from claimwiki.hosts.replies import Reply
 from claimwiki.record import markdown, notices
 from claimwiki.record.reader import Record
-from claimwiki.research import passage_index, passages, reading, screening
+from claimwiki.research import investigations, passage_index, passages, reading, screening
 
 MAX_ITEMS = 12
 _UNMATCHED = 30
+_GLIMPSE = 80
 
 
 class SourceRange(Model):
@@ -97,7 +98,7 @@ class PageText(_Text):
     notices: list[str] = []
 
 
-class Reading(Reply):
+class Reading(Model):
     questions: list[Matches] = []
     sources: list[SourceText] = []
     pages: list[PageText] = []
@@ -113,15 +114,15 @@ def read(desk: Desk, call: ReadArguments) -> Reading:
     source text are exact, and can be quoted as they stand. `next_start` and `next_offset` say where
     to go on. In a wiki page, `[^ID]` is a claim's id, and `notices` say what has changed since.
     """
-    needed(call.questions or call.sources or call.pages, "questions", "or `sources`, or `pages`")
-    research = desk.research(call.research)
-    found = [attempt(_matches, desk, call, research, question) for question in call.questions]
-    matches = [
-        Matches(question=shorten(question, 100), error=each) if isinstance(each, Fault) else each
-        for question, each in zip(call.questions, found, strict=True)
-    ]
-    sources = _texts(SourceText, [attempt(_source, desk, given) for given in call.sources])
-    pages = _texts(PageText, [attempt(_page, desk, given) for given in call.pages])
+    needed(
+        call.questions or call.sources or call.pages,
+        "questions",
+        "what to look for. Or give `sources` or `pages`",
+    )
+    ask = partial(_matches, desk, call, investigations.at_hand(desk.wiki, call.research))
+    matches = [attempt(Matches, ask, each, question=shorten(each, 100)) for each in call.questions]
+    sources = [attempt(SourceText, partial(_source, desk), given) for given in call.sources]
+    pages = [attempt(PageText, partial(_page, desk), given) for given in call.pages]
 
     def build(room: int) -> Reading:
         return Reading(
@@ -131,17 +132,16 @@ def read(desk: Desk, call: ReadArguments) -> Reading:
         )
 
     reply = replies.largest(build, replies.WIRE_BYTES // 2, least=40)
-    found_passages = [passage for each in reply.questions for passage in each.items]
-    screening.note_shown(desk.wiki, _sources_of([*reply.sources, *found_passages]))
+    screening.note_shown(desk.wiki, _sources_read(reply))
     return reply
 
 
-def _sources_of(shown: Sequence[SourceText | Passage]) -> list[str]:
-    return [each.source for each in shown if each.source and each.text]
-
-
-def _texts(kind: type[X], results: Sequence[X | Fault]) -> list[X]:
-    return [kind(error=each) if isinstance(each, Fault) else each for each in results]
+def _sources_read(reply: Reading) -> Iterator[str]:
+    """A passage counts as reading its source. So does a range, unless it is only a glimpse."""
+    yield from (passage.source for each in reply.questions for passage in each.items)
+    for each in reply.sources:
+        if each.source and len(each.text) >= min(_GLIMPSE, each.length or 1):
+            yield each.source
 
 
 def _matches(desk: Desk, call: ReadArguments, research: str | None, question: str) -> Matches:

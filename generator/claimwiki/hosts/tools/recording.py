@@ -11,13 +11,15 @@ from claimwiki.base.text import shorten
 from claimwiki.drafting import advice
 from claimwiki.hosts import replies
 from claimwiki.hosts.desk import Arguments, Batch, By, Desk, Fault, Research, Tool, attempt, parse
-from claimwiki.hosts.replies import Reply
-from claimwiki.record.models import Resolution, Stance
+from claimwiki.hosts.replies import Labels
+from claimwiki.record.models import Resolution
 from claimwiki.research import (
     answers,
     claims,
     conflicts,
     coverage,
+    investigations,
+    ledger,
     observations,
     retractions,
     screening,
@@ -54,13 +56,8 @@ class Settlement(Model):
     prefer: str | None = Field(None, description="The claim that holds, if one does.")
 
 
-class Observation(Model):
-    claim: str
-    stance: Stance
-    url: str = Field(description="The public page on which you saw it. It is not fetched.")
-    excerpt: str
-    context: str = ""
-    observed: str | None = Field(None, description="When, in ISO 8601. Default: now.")
+class Observation(observations.NewObservation):
+    by: str = Field("", description="Who saw it. Default: you.")
 
 
 class Answer(Model):
@@ -98,7 +95,7 @@ class Item(Model):
     error: Fault | None = None
 
 
-class Recorded(Reply):
+class Recorded(Labels):
     """Each list answers the list of the same name, in its order."""
 
     refused: int
@@ -149,7 +146,7 @@ class _Clerk:
     def __init__(self, desk: Desk, call: RecordArguments) -> None:
         self.wiki = desk.wiki
         self.by = call.by or desk.client
-        self.research = desk.research(call.research)
+        self.research = investigations.at_hand(self.wiki, call.research)
         self.keys: dict[str, str | None] = {}
 
     def steps(self) -> dict[str, tuple[type[Model], Callable[[Any], Item]]]:
@@ -168,15 +165,14 @@ class _Clerk:
         self, given: list[object], shape: type[Model], work: Callable[[Any], Item]
     ) -> Iterator[Item]:
         for raw in given:
-            done = attempt(lambda raw: work(parse(shape, raw)), raw)
+            item = attempt(Item, lambda raw: work(parse(shape, raw)), raw)
             key = raw.get("key") if isinstance(raw, dict) else None
-            item = Item(error=done) if isinstance(done, Fault) else done
             if isinstance(key, str):
                 self.keys[key] = item.id
                 item = item.model_copy(update={"key": shorten(key, 24)})
             yield item
 
-    def named(self, claim: str) -> str:
+    def claim_id(self, claim: str) -> str:
         if found := self.keys.get(claim, claim or "-"):
             return found
         message = f"Claim {claim!r} was refused earlier in this call."
@@ -190,27 +186,27 @@ class _Clerk:
         if self.keys.get(given.key or ""):
             message = f"The key {given.key!r} is given to two claims."
             raise ClaimwikiError("bad_arguments", message, "Give each claim a key of its own.")
-        claim = claims.add(self.wiki, given, by=self.by, research=self.research)
+        claim = ledger.add(self.wiki, given, by=self.by, research=self.research)
         doubts = [warning.message for warning in advice.on_claim(self.wiki, claim)]
         fallen = claims.why_fallen(self.wiki, claim)
         return Item(id=claim.id, warnings=[fallen] if fallen else doubts[:3])
 
     def retract(self, given: Retraction) -> Item:
-        done = retractions.retract(self.wiki, self.named(given.claim), given.reason, self.by)
+        done = retractions.retract(self.wiki, self.claim_id(given.claim), given.reason, self.by)
         return Item(id=done.claim, pages=done.pages)
 
     def conflict(self, given: Conflict) -> Item:
-        sides = [self.named(claim) for claim in given.claims]
+        sides = [self.claim_id(claim) for claim in given.claims]
         return Item(id=conflicts.add(self.wiki, sides, given.note, research=self.research).id)
 
     def resolve(self, given: Settlement) -> Item:
-        prefer = given.prefer and self.named(given.prefer)
+        prefer = given.prefer and self.claim_id(given.prefer)
         resolution = Resolution(reason=given.reason, by=self.by, prefer=prefer)
         return Item(id=conflicts.resolve(self.wiki, given.conflict, resolution).id)
 
     def observe(self, given: Observation) -> Item:
-        seen = {**dict(given), "claim": self.named(given.claim), "by": self.by}
-        return Item(id=observations.add(self.wiki, observations.NewObservation(**seen)).id)
+        known = {"claim": self.claim_id(given.claim), "by": given.by or self.by}
+        return Item(id=observations.add(self.wiki, given.model_copy(update=known)).id)
 
     def answer(self, given: Answer) -> Item:
         done = answers.answer(
@@ -218,7 +214,7 @@ class _Clerk:
             self.research,
             given.question,
             given.text,
-            [self.named(claim) for claim in given.claims],
+            [self.claim_id(claim) for claim in given.claims],
             unanswerable=given.unanswerable,
             by=self.by,
         )

@@ -26,7 +26,7 @@ from claimwiki.hosts.desk import (
     needed,
     parse,
 )
-from claimwiki.hosts.replies import Page, Reply
+from claimwiki.hosts.replies import Page
 from claimwiki.record.entries import Approver
 from claimwiki.record.models import Origin
 from claimwiki.review import decisions, sheet
@@ -55,7 +55,7 @@ class Drafted(Model):
     error: Fault | None = None
 
 
-class Drafts(Reply):
+class Drafts(Model):
     total: int
     items: list[Drafted]
     left: list[str] = []
@@ -73,15 +73,13 @@ def draft(desk: Desk, call: DraftArguments) -> Drafts:
         raise ClaimwikiError("bad_arguments", message, "To write a page yourself, give `pages`.")
     if call.automatic:
         return _automatic(desk, call)
-    wiki, origin = (
-        desk.wiki,
-        Origin(method="host", by=checked(call.by or desk.client, "name", MAX_NAME)),
-    )
+    wiki, by = desk.wiki, checked(call.by or desk.client, "name", MAX_NAME)
 
-    def one(raw: object) -> Draft:
-        return hosted.draft_host_page(wiki, parse(HostPage, raw), origin)
+    def one(raw: object) -> Drafted:
+        origin = Origin(method="host", by=by)
+        return _drafted(hosted.draft_host_page(wiki, parse(HostPage, raw), origin))
 
-    items = [_drafted(attempt(one, raw)) for raw in call.pages]
+    items = [attempt(Drafted, one, raw) for raw in call.pages]
     return Drafts(total=len(items), items=items)
 
 
@@ -99,9 +97,7 @@ def _automatic(desk: Desk, call: DraftArguments) -> Drafts:
     return Drafts(total=len(made), items=[_drafted(each) for each in made], left=left)
 
 
-def _drafted(made: Draft | Fault) -> Drafted:
-    if isinstance(made, Fault):
-        return Drafted(error=made)
+def _drafted(made: Draft) -> Drafted:
     return Drafted(**made.model_dump(include={*Drafted.model_fields}))
 
 
@@ -117,10 +113,6 @@ class Row(Model):
     about: str = ""
     text: str
     warnings: list[str] = []
-
-
-class Pending(Page[Draft]):
-    pass
 
 
 class SheetPart(Page[Row]):
@@ -142,7 +134,7 @@ def review(desk: Desk, call: ReviewArguments) -> BaseModel:
     """
     if call.draft is None:
         waiting = drafts.pending(desk.wiki) + drafts.awaiting_rework(desk.wiki)
-        return replies.paged(Pending, waiting[call.offset :][:100], len(waiting), call.offset)
+        return replies.paged(Page[Draft], waiting[call.offset :][:100], len(waiting), call.offset)
     found = sheet.sheet(desk.wiki, sheet.named(desk.wiki, call.draft).sha256)
     rows = [piece for row in _rows(found) for piece in _pieces(row)]
     head = found.model_dump(include=SheetPart.model_fields.keys() - Page.model_fields.keys())
@@ -196,7 +188,7 @@ class ApproveArguments(Arguments):
     by: By = None
 
 
-class Decided(Reply):
+class Decided(Model):
     decision: str
     kind: Literal["model"]
     items: list[Drafted]
@@ -224,13 +216,8 @@ def approve(desk: Desk, call: ApproveArguments) -> Decided:
         done = decisions.approve(wiki, [name], approver).items[0]
         return Drafted(page=done.page, revision=done.revision, sha256=done.sha256)
 
-    results = (attempt(one, name) for name in names)
-    items = [Drafted(error=done) if isinstance(done, Fault) else done for done in results]
+    items = [attempt(Drafted, one, name) for name in names]
     return Decided(decision=call.decision, kind="model", items=items)
-
-
-class Published(publishing.PublishResult, Reply):
-    pass
 
 
 def publish(desk: Desk, call: Arguments) -> publishing.PublishResult:
@@ -242,6 +229,6 @@ def publish(desk: Desk, call: Arguments) -> publishing.PublishResult:
 
 
 DRAFT = Tool(draft, DraftArguments, Drafts)
-REVIEW = Tool(review, ReviewArguments, Pending | SheetPart, read_only=True)
+REVIEW = Tool(review, ReviewArguments, Page[Draft] | SheetPart, read_only=True)
 APPROVE = Tool(approve, ApproveArguments, Decided, destructive=True, relays=False)
-PUBLISH = Tool(publish, Arguments, Published, relays=False)
+PUBLISH = Tool(publish, Arguments, publishing.PublishResult, relays=False)

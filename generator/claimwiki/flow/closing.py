@@ -1,18 +1,19 @@
 """Finishing, cancelling and resuming an investigation."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
 from claimwiki.base.wiki import Wiki
+from claimwiki.drafting import drafts
+from claimwiki.record.reader import Record
 from claimwiki.research import coverage, investigations, progress, reports
 from claimwiki.research.budgets import Budget
 from claimwiki.research.coverage import Coverage
 from claimwiki.research.progress import Gap, Snapshot, State, Status
+from claimwiki.research.report_files import ReportedDraft
 from claimwiki.research.reports import Files
-
-LISTED = 20
-"""Items shown for each gap. `context.json` has them all."""
 
 
 class Outcome(Model):
@@ -83,13 +84,34 @@ def resume(
 
 
 def _outcome(wiki: Wiki, taken: Snapshot, output: Path | None) -> Outcome:
+    research = taken.investigation.research
     return Outcome(
-        research=taken.investigation.research,
+        research=research,
         state=taken.state,
         coverage=coverage.measure(taken.scope),
-        gaps=progress.abridged(taken.gaps, LISTED),
-        files=reports.write(wiki, taken, output),
+        gaps=progress.abridged(taken.gaps),
+        files=reports.write(wiki, taken, list(_drafts(wiki, research)), output),
     )
+
+
+def _drafts(wiki: Wiki, research: str) -> Iterator[ReportedDraft]:
+    made = drafts.of_research(wiki, research)
+    histories = Record(wiki.content).pages if made else {}
+    for draft in made:
+        entries = histories[draft.page].revisions if draft.page in histories else []
+        approval = next((e.approval for e in entries if e.sha256 == draft.sha256), None)
+        try:
+            sha256, claims = draft.sha256, drafts.load(wiki, draft.sha256).claims
+        except ClaimwikiError:
+            sha256, claims = None, []
+        yield ReportedDraft(
+            page=draft.page,
+            revision=draft.revision,
+            state="approved" if approval else draft.state,
+            sha256=sha256,
+            claims=[claim.id for claim in claims],
+            approval=approval,
+        )
 
 
 def _refusal(taken: Snapshot) -> ClaimwikiError:
@@ -97,5 +119,5 @@ def _refusal(taken: Snapshot) -> ClaimwikiError:
         "research_incomplete",
         f"It cannot be finished as completed: {'; '.join(gap.message for gap in taken.gaps)}.",
         f"{taken.gaps[0].hint} Or say so: `claimwiki research finish --incomplete`.",
-        {"gaps": [gap.model_dump() for gap in progress.abridged(taken.gaps, LISTED)]},
+        {"gaps": [gap.model_dump() for gap in progress.abridged(taken.gaps)]},
     )
