@@ -219,3 +219,18 @@ def test_a_clone_knows_the_records_evidence_and_can_revise_it(
     assert second["claims"][0] == first["claims"][0] and new not in (kept, wrong)
     assert second["observations"] == first["observations"]
     assert clone.cli("verify")["verdict"] == "verified"
+
+
+def test_a_clone_can_research_with_a_claim_whose_opponent_was_never_published(
+    cli, author, wiki, tmp_path
+):
+    ten, twelve = author.claim(), author.claim(KETTLE.replace("10", "12"))
+    cli("claim", "conflict", ten, twelve)
+    cli("claim", "retract", twelve, "--reason", "Misread")
+    assert author.approve(f"{KETTLE}[^{ten}]")["conflicts"][0]["claims"] == [ten, twelve]
+    shutil.copytree(wiki.content, tmp_path / "clone" / "content")
+    clone = Cli(tmp_path / "clone")
+
+    clone("research", "start", "Price?", "--url", "https://shop.example/")
+    clone("research", "answer", "--text", "Ten dollars.", "--claim", ten)
+    assert clone("research", "finish", "--incomplete")["state"] == "incomplete"

@@ -230,7 +230,12 @@ def _evidence(
     """The claims made for the investigation or named by its answers, and their opponents."""
     found = {claim.id: claim for claim in claims.select(wiki, research=research)}
     named = [claim for status in questions if status.answer for claim in status.answer.claims]
-    disputes = conflicts.among(wiki, [*found, *named], research=research)
+    disputes = [
+        conflict
+        for conflict in conflicts.among(wiki, [*found, *named], research=research)
+        # The record may name a resolved conflict's losing side, and not give a clone its claim.
+        if all(claims.find(wiki, side) for side in conflict.claims)
+    ]
     for claim in [*named, *(claim for conflict in disputes for claim in conflict.claims)]:
         if claim not in found:
             found[claim] = claims.get(wiki, claim)
