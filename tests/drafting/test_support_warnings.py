@@ -245,3 +245,8 @@ def test_a_name_may_come_from_the_subject_and_nothing_else_may():
     assert warnings("清华大学设有茶学课程。", ["本校设有茶学课程。"], subject=subject) == []
     named, bare = assess([("SteamCo keeps water warm.", quotes)] * 2, subjects=[subject, ""])
     assert named.score > bare.score
+
+
+def test_a_claim_that_says_nothing_does_not_rank_as_supported():
+    assert codes("It is so.", "The sky is blue.") == codes("...", "") == ["low_overlap"]
+    assert codes("It is $10.", "The kettle costs $10.") == []

@@ -124,8 +124,11 @@ def test_submitted_runs_are_kept_and_scored(tmp_path):
     folder.mkdir()
     (folder / "suite.json").write_text(json.dumps(suite, ensure_ascii=False), encoding="utf-16")
     assert cli.refused("evaluate", "quality", folder)["code"] == "no_runs"
-    report.write_bytes("十美元。".encode())
     submit = ("evaluate", "submit", folder, "--system", "tool", "--task")
+    for unreadable, code in ((b" \n", "missing_report"), (b"%PDF\x81\xff", "bad_encoding")):
+        report.write_bytes(unreadable)
+        assert cli.refused(*submit, "价格", "--report", report)["code"] == code
+    report.write_bytes("十美元。".encode())
     assert cli.refused(*submit, "价格")["code"] == "missing_report"
     assert cli.refused(*submit, "other", "--report", report)["code"] == "unknown_task"
     assert cli.refused(*submit, "价格", "--report", report, "--cost", "-1")["code"] == "invalid_run"

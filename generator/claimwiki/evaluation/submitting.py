@@ -7,7 +7,7 @@ from filelock import FileLock
 
 from claimwiki.base import clock
 from claimwiki.base.errors import ClaimwikiError
-from claimwiki.base.files import write_atomic
+from claimwiki.base.files import decode_saved, write_atomic
 from claimwiki.base.ids import sha256
 from claimwiki.base.results import Model
 from claimwiki.base.text import shorten
@@ -25,8 +25,10 @@ class Submission(Model):
 
 def submit(path: Path, attempt: Attempt, report: bytes | None) -> Submission:
     """Add a run to runs.json, with a copy of its report. In a study it takes the frozen plan."""
-    if attempt.status == "completed" and report is None:
-        hint = "Name the report's file, or give --status failed."
+    # What is handed in stays for good, so a report that no judge could read is refused now.
+    text = decode_saved(report or b"", "The report")
+    if attempt.status == "completed" and not text.strip():
+        hint = "Name a file that holds its text, or give --status failed."
         raise ClaimwikiError("missing_report", "A completed run needs a report.", hint)
     folder = Folder(path)
     if attempt.task not in folder.tasks:

@@ -134,10 +134,11 @@ def _read(text: str) -> _Reading:
 
 def _compare(claim_text: str, quotes: Sequence[str]) -> Assessment:
     text, quoted_texts = plain(claim_text), [plain(quote) for quote in quotes]
-    if _bare(text) in map(_bare, quoted_texts):
+    if _bare(text) and _bare(text) in map(_bare, quoted_texts):
         return Assessment(score=1, warnings=[])
     claim, quoted = _read(text), _read(" | ".join(quoted_texts))
-    shared = overlap(claim.words, quoted.text)
+    # A claim that is only figures has no words to miss. One that has neither says nothing.
+    shared = overlap(claim.words, quoted.text, wordless=1 if claim.dates or claim.quantities else 0)
     found = list(_figure_warnings(claim, quoted))
     if shared.words < LOW_OVERLAP and _differ_in_language(claim.text, quoted.text):
         message = "The quotes are in another language, so only numbers and dates were compared."

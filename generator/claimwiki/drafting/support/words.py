@@ -75,10 +75,11 @@ class Overlap(NamedTuple):
     """Of neighbouring words, those that are neighbours in the quotes as well."""
 
 
-def overlap(claim: str, quoted: str) -> Overlap:
+def overlap(claim: str, quoted: str, *, wordless: float) -> Overlap:
+    """Every share is `wordless` when the claim has no main words."""
     ours, theirs = content_terms(claim), content_terms(quoted)
     if not ours:
-        return Overlap(1, 1, 1)
+        return Overlap(wordless, wordless, wordless)
     known = set(theirs)
     words = len(known & set(ours)) / len(set(ours))
     places = range(1, len(ours) + 1)
