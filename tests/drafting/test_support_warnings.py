@@ -248,5 +248,5 @@ def test_a_name_may_come_from_the_subject_and_nothing_else_may():
 
 
 def test_a_claim_that_says_nothing_does_not_rank_as_supported():
-    assert codes("It is so.", "The sky is blue.") == codes("...", "") == ["low_overlap"]
+    assert codes("It is so.", "The sky is blue.") == codes("...", "Blue.") == ["low_overlap"]
     assert codes("It is $10.", "The kettle costs $10.") == []

@@ -134,7 +134,7 @@ def _read(text: str) -> _Reading:
 
 def _compare(claim_text: str, quotes: Sequence[str]) -> Assessment:
     text, quoted_texts = plain(claim_text), [plain(quote) for quote in quotes]
-    if _bare(text) and _bare(text) in map(_bare, quoted_texts):
+    if _bare(text) in map(_bare, quoted_texts):
         return Assessment(score=1, warnings=[])
     claim, quoted = _read(text), _read(" | ".join(quoted_texts))
     # A claim that is only figures has no words to miss. One that has neither says nothing.
