@@ -7,11 +7,12 @@ import random
 import shutil
 import sqlite3
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from benchmarks.measure import Row, claimwiki, seconds
 from claimwiki.base.wiki import Wiki
-from claimwiki.library import queries
+from claimwiki.library import limits, queries
 from claimwiki.library.importing import import_path
 from claimwiki.library.models import Selection
 from support.canvas import Canvas, folder, link
@@ -109,6 +110,7 @@ def run(scratch: Path, quick):
     yield Row(name, first, "json.load and FTS5 insert", bare, "s", "ratio", 3)
     yield Row("Import them again, unchanged", again, "The first import", first, "s", "ratio", 0.2)
     yield from _queries(wikis[0])
+    yield _crowded_canvas(scratch, limits.NODES // 10 if quick else limits.NODES)
 
 
 def _queries(wiki):
@@ -123,6 +125,23 @@ def _queries(wiki):
     )
     for kind, took in slowest.items():
         yield Row(f"Slowest {kind} bookmark query", took, *baseline, "ms", "value", 50)
+
+
+def _crowded_canvas(scratch, nodes):
+    """As many nodes as a canvas may have: a chain of links, in groups of 99."""
+    canvas = Canvas("crowded")
+    for group in range(nodes // 100):
+        links = [canvas.link_node(f"https://site{group}.example/{n}") for n in range(99)]
+        canvas.group(f"Group {group}", *links)
+        for start, end in itertools.pairwise(links):
+            canvas.edge(start, end)
+    wiki = Wiki(scratch / "crowded-wiki")
+    import_path(wiki, canvas.write(scratch))
+    asked = [("example", None), ("", None), ("", Selection(group="Group 5"))]
+    took = max(seconds(partial(queries.search, wiki, *each, PAGE), repeat=5) for each in asked)
+    whole = seconds(lambda: queries.layout(wiki, "crowded"), repeat=3)
+    name = f"Slowest word or group query on a canvas of {nodes:,} nodes"
+    return Row(name, 1000 * took, "Loading its layout", 1000 * whole, "ms", "value", 50)
 
 
 def _growth(scratch, size):

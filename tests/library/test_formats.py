@@ -103,6 +103,24 @@ def test_a_table_saved_by_a_spreadsheet_gives_the_clean_result(name):
         assert (reading.format, rows(reading), reading.warnings) == (name, rows(read(text)), [])
 
 
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        (f'Tea,{TEA},1\n"Pots, cups",{POTS},2', "title, url, column_3"),
+        (f'My links\n\n{TEA};Tea\n{POTS};"Pots, cups"\n', "url, title"),
+        (f'Stars,Page,Name\n\n3,{TEA},Tea\n4,{POTS},"Pots, cups"\n', "stars, url, name"),
+    ],
+)
+def test_a_table_that_does_not_name_its_urls_says_how_it_was_read(text, columns):
+    reading = read(text, "a.csv")
+    assert [row[1:3] for row in rows(reading)] == [(TEA, "Tea"), (POTS, "Pots, cups")]
+    assert reading.warnings == [f"a.csv: no column is named `url`; read as {columns}."]
+
+
+def test_a_comma_in_a_listed_url_belongs_to_it():
+    assert rows(read(f"{MILK}a,b\n", "a.txt"))[0][1] == f"{MILK}a,b"
+
+
 @pytest.mark.parametrize("wrap", ["```json\n{}\n```\n", "// Exported today\n{}"])
 def test_pasted_json_is_unwrapped(wrap):
     text = FILES["chrome-json"]

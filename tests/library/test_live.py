@@ -201,3 +201,10 @@ def test_watch_reports_changes_until_interrupted(wiki, root):
         watchdog.cancel()
     assert watching.returncode == 0
     assert json.loads(output)["items"][0]["update"]["instances"] == 3
+
+
+def test_importing_a_merge_conflict_blames_git_and_not_the_file(cli, root):
+    save(root.parent / ".git" / "MERGE_HEAD", "")
+    save(root / POTS_FILE, "<<<<<<< HEAD")
+    assert cli.refused("import", root)["code"] == "git_busy"
+    assert cli.refused("import", root, "--snapshot")["code"] == "invalid_json"

@@ -64,7 +64,7 @@ def describe_import(result: ImportResult) -> Iterator[str]:
     else:
         yield styled(f"Updated {about}: {_changes(result)}.", "green")
         for change in result.changes:
-            name = shorten(f"{change.title} {change.url}", 110)
+            name = shorten(f"{change.title.removesuffix(change.url)} {change.url}", 110)
             fields = f" ({', '.join(change.fields)})" if change.fields else ""
             yield f"  {_SIGNS[change.change]} {name}{fields}"
         if unlisted := result.added + result.changed + result.removed - len(result.changes):
@@ -118,7 +118,7 @@ def _describe_hits(hits: Hits, offset: int, *, narrowed: bool) -> Iterator[str]:
 
 def _describe_hit(hit: Hit) -> Iterator[str]:
     yield styled(shorten(hit.title or hit.url, 110), bold=True)
-    if hit.title:
+    if hit.title not in ("", hit.url):
         yield f"  {shorten(hit.url, 300)}"
     card = [hit.card_title] if hit.card_title and hit.card_title != hit.url else []
     yield f"  in {' › '.join([hit.collection, *card, *hit.folder])}"

@@ -7,7 +7,7 @@ from claimwiki.base.files import write_atomic
 from claimwiki.base.results import Listing, Model, listing
 from claimwiki.base.wiki import Wiki
 from claimwiki.library import blobs, merging, store
-from claimwiki.library.models import Behind, Collection, Counts, Edge, KeptFile, Node, Version
+from claimwiki.library.models import Collection, Edge, KeptFile, Node, Version
 from claimwiki.library.store import Following, Stored
 
 
@@ -48,14 +48,12 @@ def list_collections(wiki: Wiki, limit: int | None = None, offset: int = 0) -> L
     return listing([_summary(s, store.version(wiki.db, s.id)) for s in known], limit, offset)
 
 
-def refresh_live(wiki: Wiki) -> list[Behind]:
-    """Bring live collections up to date, and return those whose folders cannot be read now."""
-    if not any(stored.live for stored in store.collections(wiki.db)):
-        return []
-    from claimwiki.library import live  # It loads every format's reader.
+def refresh_live(wiki: Wiki) -> None:
+    """Bring live collections up to date. One that cannot be read now is marked `behind`."""
+    if any(stored.live for stored in store.collections(wiki.db)):
+        from claimwiki.library import live  # It loads every format's reader.
 
-    looks = live.sync_all(wiki, live.WatchSettings.load(wiki))
-    return [Behind(collection=look.collection, reason=look.behind) for look in looks if look.behind]
+        live.sync_all(wiki, live.WatchSettings.load(wiki))
 
 
 def show(wiki: Wiki, collection: str | None, version: int | None = None) -> CollectionDetail:
@@ -147,7 +145,7 @@ def _meant(wiki: Wiki, collection: str | None) -> Stored:
 
 def _summary(stored: Stored, version: Version) -> Collection:
     return Collection(
-        **{name: getattr(version, name) for name in Counts.model_fields},
+        **version.counts(),
         collection=stored.id,
         title=stored.title,
         version=version.version,

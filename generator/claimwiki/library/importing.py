@@ -11,7 +11,7 @@ from claimwiki.library.contents import Contents
 from claimwiki.library.formats import recognition
 from claimwiki.library.formats.reading import Reading
 from claimwiki.library.inputs import Input
-from claimwiki.library.models import Cause, Changes, Counts, ImportResult, KeptFile
+from claimwiki.library.models import Cause, Changes, ImportResult, KeptFile
 from claimwiki.library.store import Following, Stored
 
 
@@ -42,6 +42,8 @@ def import_path(
     named = matching.named(wiki.db, collection) if collection is not None else None
     if repeated := _repeat(wiki, source, named, live):
         return repeated
+    if live is not False:
+        _refuse_during_git(wiki, source.path, named)
     reading = source.read()
     if complete and reading.cut_short:
         raise ClaimwikiError(
@@ -52,8 +54,6 @@ def import_path(
     with wiki.transaction() as db:
         choice = matching.Choice(named) if named else matching.choose(db, source.path, reading)
         before = next((s for s in store.collections(db) if s.id == choice.collection), None)
-        if before and before.live and before.path == source.path and live is not False:
-            _refuse_during_git(source.path)
         if complete and before and _is_one_card_of(db, before, reading):
             raise ClaimwikiError(
                 "one_card",
@@ -103,9 +103,8 @@ def apply(
     if complete or not before:
         state = new
     elif seen and stored.live and not in_doubt:
-        state = merging.merge(
-            old, new, reading.name, merging.Supplied({*seen.nodes}, {*seen.edges})
-        )
+        supplied = merging.Supplied({*seen.nodes}, {*seen.edges})
+        state = merging.merge(old, new, reading.name, supplied)
     else:
         state = merging.merge(old, new, reading.name)
         following = _still_awaiting(seen, following) if seen else following
@@ -116,7 +115,7 @@ def apply(
         origin = store.Origin(cause, reading.format, files, reading.warnings)
         version = store.add_version(db, stored.id, state, changes, origin)
     result = ImportResult(
-        **{name: getattr(version, name) for name in Counts.model_fields},
+        **version.counts(),
         **dict(changes),
         collection=stored.id,
         title=stored.title,
@@ -170,8 +169,9 @@ def _is_one_card_of(db: sqlite3.Connection, stored: Stored, reading: Reading) ->
     return any(node.box and node.id != nodes[0].id for node in store.layout(db, stored.id).nodes)
 
 
-def _refuse_during_git(path: Path) -> None:
-    if reason := git.operation(path):
+def _refuse_during_git(wiki: Wiki, path: Path, named: str | None) -> None:
+    following = [s.id for s in store.collections(wiki.db) if s.live and s.path == path]
+    if following and named in (None, *following) and (reason := git.operation(path)):
         raise ClaimwikiError(
             "git_busy",
             f"{path} cannot be read now: {reason}.",

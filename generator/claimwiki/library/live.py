@@ -137,7 +137,7 @@ def _wait_for_lost(wiki: Wiki, stored: Stored, lost: list[str], grace: float) ->
         _remember(wiki, stored, vanished=vanished)
     for name, since in vanished.items():
         if now - since < grace:
-            raise _NotNow(f"{name} has vanished, and is given {grace:g} seconds to come back")
+            raise _NotNow(f"{name} has vanished, and is given {grace:g} s to come back")
 
 
 def _look(path: Path) -> _Look:

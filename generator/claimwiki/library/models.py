@@ -1,6 +1,6 @@
 """What the library gives to the stages after it."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from claimwiki.base.results import Listing, Model
 from claimwiki.record.models import Box
@@ -125,6 +125,10 @@ class Counts(Model):
     instances: int
     urls: int
     folders: int
+
+    def counts(self) -> dict[str, Any]:
+        """These four fields alone, to start another model with."""
+        return self.model_dump(include=set(Counts.model_fields))
 
 
 class Changes(Model):

@@ -82,10 +82,8 @@ def _holding(
         if all(map(data.__contains__, wanted)):
             lines = io.BytesIO(data).readlines()  # Several times quicker than `split`.
             for search in searches if len(lines) > 1 else ():
-                if len(slots) < len(lines):
-                    held = [lines[slot - (tree << SLOT_BITS)] for slot in slots]
-                else:
-                    held = lines
+                some = len(slots) < len(lines)
+                held = [lines[slot - (tree << SLOT_BITS)] for slot in slots] if some else lines
                 slots = list(compress(slots, map(search, held)))
             found[tree] = slots
     return [slot for tree in candidates for slot in found.get(tree, ())]

@@ -131,7 +131,8 @@ def _read_parts(files: Mapping[str, bytes], reading: Reading) -> bool:
     for name in sorted(files, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(12), path)):
         if name.lower().endswith(".csv"):
             reading.name = name
-            if _read_table(decoding.decode(files[name], reading), reading):
+            if found := table.find(decoding.decode(files[name], reading)):
+                _read_table(found, reading)
                 used.add(name)
             else:
                 reading.cut_short |= not files[name].strip()
@@ -165,24 +166,25 @@ def _read_text(text: str, reading: Reading) -> None:
         raise _unknown(reading.name, "not text")
     if _WEB_PAGE.match(text):
         raise _unknown(reading.name, "a web page or XML file with no bookmark list")
-    if _read_table(text, reading):
-        return
-    if markdown.matches(text, reading.name):
+    found = table.find(text)
+    # A URL may hold commas, so without a header only the file's name says that they part cells.
+    if not found and reading.name.lower().endswith((".csv", ".tsv")):
+        found = table.find_unnamed(text, reading)
+    if found:
+        _read_table(found, reading)
+    elif markdown.matches(text, reading.name):
         reading.format = markdown.FORMAT
         markdown.read(text, reading)
     elif not _read_first((browser_html, url_list), text, reading):
         raise _unknown(reading.name, "text with no URL in it")
 
 
-def _read_table(text: str, reading: Reading) -> bool:
-    if (found := table.find(text)) is None:
-        return False
+def _read_table(found: table.Table, reading: Reading) -> None:
     if NO_CARD not in reading.contents.trees:
         reading.begin()
     if not _read_first(_TABLES, found, reading):
         reading.format = plain_csv.FORMAT
         plain_csv.read(found, reading)
-    return True
 
 
 def _read_first(formats: tuple[Format, ...], source: object, reading: Reading) -> bool:

@@ -16,6 +16,7 @@ _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30
 URL_HEADERS = ("url", "link", "href", "uri", "address", "网址", "链接")
 _HOLDS_URL = re.compile(r"\w://")
+_IS_URL = re.compile(r"https?://\S+", re.IGNORECASE)
 
 Row = dict[str, str]
 
@@ -68,20 +69,55 @@ class Table(NamedTuple):
 
 def find(text: str) -> Table | None:
     """The table whose header names a URL column. Titles may stand above the header."""
+    for number, line, end in _first_lines(text):
+        for separator, cells in () if _HOLDS_URL.search(line) else _splits(line):
+            names = _column_names(cells)
+            if address := next((name for name in URL_HEADERS if name in names), None):
+                names[names.index(address)] = "url"
+                return Table(list(numbered(names)), separator, text[end:], number)
+    return None
+
+
+def find_unnamed(text: str, reading: Reading) -> Table | None:
+    """A table with no header, or with another name for its URLs: its first URL shows the column."""
+    above = ""
+    for number, line, end in _first_lines(text):
+        for separator, cells in _splits(line):
+            column = next((at for at, cell in enumerate(cells) if _IS_URL.fullmatch(cell)), None)
+            if column is None:
+                continue
+            names = _column_names(dict(_splits(above)).get(separator, []))
+            if len(names) != len(cells):
+                names = [f"column_{at}" for at in range(1, len(cells) + 1)]
+                names[0 if column else 1] = "title"
+            names[column] = "url"
+            reading.warn("", f"no column is named `url`; read as {', '.join(names)[:200]}.")
+            return Table(list(numbered(names)), separator, text[end - len(line) - 1 :], number - 1)
+        if _HOLDS_URL.search(line):
+            break
+        above = line or above
+    return None
+
+
+def _first_lines(text: str) -> Iterator[tuple[int, str, int]]:
+    """Each line that might be a header, with its number and where the next one starts."""
     start = 0
     for number in range(1, _HEADER_WITHIN + 1):
         end = text.find("\n", start)
         end = len(text) if end < 0 else end
-        line, start = text[start:end], end + 1
-        if len(line) > 5_000 or _HOLDS_URL.search(line):
-            continue
-        for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
-            if separator == "|" and line.lstrip().startswith("|"):
-                continue  # A Markdown table.
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            names = [re.sub(r"[\s_-]+", "_", cell.strip().lower()) for cell in cells]
-            address = next((name for name in URL_HEADERS if name in names), None)
-            if address and len(names) > 1:
-                names[names.index(address)] = "url"
-                return Table(list(numbered(names)), separator, text[start:], number)
-    return None
+        if end - start <= 5_000:
+            yield number, text[start:end], end + 1
+        start = end + 1
+
+
+def _splits(line: str) -> Iterator[tuple[str, list[str]]]:
+    """The line's cells by each separator that parts it, the likeliest first."""
+    for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        is_markdown = separator == "|" and line.lstrip().startswith("|")
+        if len(cells) > 1 and not is_markdown:
+            yield separator, cells
+
+
+def _column_names(cells: list[str]) -> list[str]:
+    return [re.sub(r"[\s_-]+", "_", cell.strip().lower()) for cell in cells]
