@@ -15,7 +15,7 @@ _ADDRESS = re.compile(
 )
 _HOST_ONLY = re.compile(r"www\.[\w-]+\.[\w.-]+(?:[/?]\S*)?(?!\S)", re.IGNORECASE)
 _COMMENT = re.compile(r"(?<!\S)#(?!\d)")  # But `Issue #12` is a title.
-_MARKDOWN_LINK = re.compile(r"\[(.*)\]\((\w+:\S+)\)")
+_MARKDOWN_LINK = re.compile(r"\[([^\]]*+)\]\((\w++:\S+)\)")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,6}[.)、])\s+")
 _PADDING = " \t\u00a0\u3000|-–—:：,，;；。\"'<>“”"
 
