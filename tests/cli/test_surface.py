@@ -13,6 +13,8 @@ import sys
 import click
 
 from claimwiki import api
+from claimwiki.hosts.schemas import of_result_in_full
+from claimwiki.hosts.tools import TOOLS
 from support import mcp_host, needs
 from support.commands import every_command
 from support.tour import tour
@@ -67,7 +69,7 @@ def tools(folder):
     with mcp_host.in_process(folder) as host:
         for tool in host.tools():
             yield f"mcp {tool.name} takes", set(schema_fields(tool.input_schema))
-            yield f"mcp {tool.name} gives", set(schema_fields(tool.output_schema))
+            yield f"mcp {tool.name} gives", set(schema_fields(of_result_in_full(TOOLS[tool.name])))
 
 
 def site_urls(site):
