@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from claimwiki.base.errors import ClaimwikiError, from_os_error
+from claimwiki.base.refusals import REFUSALS, explained
 from claimwiki.base.text import count
 from claimwiki.base.wiki import Wiki
 from claimwiki.cli.command import command
@@ -62,9 +62,8 @@ def serve(session: Session, port: int | None, host: str, open_browser: bool) -> 
     def refresh() -> None:
         try:
             publishing.publish(wiki, verify=False)
-        except (ClaimwikiError, OSError) as error:
-            explained = from_os_error(error) if isinstance(error, OSError) else error
-            session.say(f"Still showing the last good site. {explained}")
+        except REFUSALS as error:
+            session.say(f"Still showing the last good site. {explained(error)}")
 
     with serving.listen(wiki.site, host, port, refresh) as server:
         with session.progress("Building") as progress:
