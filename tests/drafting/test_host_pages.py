@@ -21,6 +21,7 @@ def spans(text):
         ("One.[^a] Two. Three [^b][^c].", [("One.", ["a"]), ("Two.", []), ("Three.", ["b", "c"])]),
         ("One. [^a] then two.[^b]", [("One.", ["a"]), ("then two.", ["b"])]),
         ("茶很好。[^a]水很\n热[^b]。", [("茶很好。", ["a"]), ("水很热。", ["b"])]),
+        ("One.[^a, b] Two.[^a,^c]", [("One.", ["a", "b"]), ("Two.", ["a", "c"])]),
         ("Run `a. B [^x]` now.[^a]", [("Run a. B [^x] now.", ["a"])]),
         ("Not \\[^x] a marker.[^a]", [("Not [^x] a marker.", ["a"])]),
         ("<b>Raw</b> {{ x }}.[^a]", [("<b>Raw</b> {{ x }}.", ["a"])]),
@@ -162,3 +163,34 @@ def test_sources_that_were_only_read_stand_apart(author):
     read = author.source(BOIL)
     stored = author.approve(f"{KETTLE}[^{author.claim()}]", sources=[read])
     assert [source["cited"] for source in stored["sources"]] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("heading", "text", "fault"),
+    [
+        ("Price[^a]", "One.[^a]", "in a heading"),
+        ("", "## Price[^b]\n\nOne.[^a]", "in a heading"),
+        ("", "One.[^a]\n\n[^a]: The shop", "defines the footnote"),
+        ("", "- One\n\n[^a]", "follows no sentence"),
+        ("", "|a" * 21 + "\n" + "|-" * 21 + "\n|One[^a]", "20 columns"),
+    ],
+)
+def test_prose_that_would_be_misread_is_refused(heading, text, fault):
+    with pytest.raises(ClaimwikiError, match=fault):
+        prose.parse(heading, text)
+
+
+def test_a_page_past_a_limit_is_refused_in_few_words(cli, author):
+    text = f"{KETTLE}[^{author.claim()}]"
+    for fields in (
+        {"title": "\u200b\u200c "},
+        {"card": "x" * 10_000},
+        {"sources": ["x" * 10_000]},
+        {"links": [{"page": f"p{number}"} for number in range(201)]},
+        {"sections": [{"text": text}] * 51},
+        {"sections": [{"text": text + " So." * 10_000}] * 3},
+    ):
+        error = author.refused(text, **fields)
+        assert error["code"] in ("invalid_page", "invalid_text") and len(error["message"]) < 200
+    assert author.refused(f"{text} Two.[^no such claim]")["code"] == "unknown_claim"
+    assert cli("review")["total"] == 0

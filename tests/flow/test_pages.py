@@ -1,4 +1,10 @@
+import shutil
+import sys
+
+import pytest
+
 from support.author import BOIL, KETTLE
+from support.cli import Cli
 
 
 def test_a_page_its_history_and_its_changes_can_be_read(cli, author):
@@ -47,3 +53,26 @@ def test_a_new_bookmark_marks_the_page_until_it_is_revised(cli, author):
         ("https://b.example/", "not_fetched")
     ]
     assert cli("page", "list", "--stale")["total"] == 0
+
+
+def test_the_diff_passes_over_redacted_revisions(cli, author):
+    text = f"It is cheap.[^{author.claim()}]"
+    author.approve(text)
+    cli("page", "redact", "kettles", "--by", "tester", "--reason", "Private")
+    author.approve(text, expected_revision=1)
+    changes = cli("page", "diff", "kettles")
+    assert (changes["old"], changes["new"]) == (None, 2)
+    assert cli.refused("page", "diff", "kettles", 1)["code"] == "redacted"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a symbolic link")
+def test_a_clone_that_cannot_be_written_to_can_be_read(author, wiki, tmp_path):
+    author.approve(f"It is cheap.[^{author.claim()}]")
+    shutil.copytree(wiki.content, tmp_path / "clone/content")
+    # Permissions would not stop root, but no one can make a folder at a dangling link.
+    (tmp_path / "clone/.claimwiki").symlink_to(tmp_path / "absent/folder")
+    clone = Cli(tmp_path / "clone")
+    assert clone("status")["pages"] == clone("lint")["pages"] == 1
+    assert clone("page", "list")["total"] == clone("search", "cheap")["total"] == 1
+    assert clone("page", "show", "kettles")["stale"] is False
+    assert clone("review")["total"] == 0

@@ -161,6 +161,21 @@ def test_a_bad_file_leaves_no_wiki_behind(tmp_path, data):
     assert not any(Path().iterdir())
 
 
+def test_a_bad_filter_leaves_no_wiki_behind(export):
+    assert Cli().refused("run", export, "--folder", "Ovens")["code"] == "unknown_folder"
+    assert not any(Path().iterdir())
+    assert Cli()("run", export, "--folder", "Stoves", *GENTLY)["drafts"] == 1
+
+
+def test_status_counts_each_url_once_by_its_best_capture(cli, export, web):
+    cli("run", export, "--folder", "Kettles", *GENTLY)
+    cli("import", export, "--collection", "again")
+    web["/kettle"] = ""
+    cli("fetch", web.url("/kettle"), "--refresh", *GENTLY)
+    now = cli("status")
+    assert (now["bookmarks"], now["captures"]) == (6, {"ok": 1, "gone": 1, "not_fetched": 1})
+
+
 def test_a_missing_key_is_noticed_before_any_work(cli, wiki, export, web):
     (wiki.private / "signing.key").unlink()
     assert cli.refused("run", export, "--approve", "tester", *GENTLY)["code"] == "missing_key"
@@ -175,6 +190,7 @@ def test_at_a_terminal_run_shows_each_draft_and_asks(wiki, export):
     done = subprocess.run(command, stdin=theirs, stdout=theirs, stderr=subprocess.PIPE, timeout=120)
     os.close(ours), os.close(theirs)
     assert done.returncode == 0 and b"A kettle is a metal pot" in done.stderr
+    assert 0 <= done.stderr.find(b"Captured   2 of 3 URLs") < done.stderr.find(b"Decision")
     ((_, entry),) = Record(wiki.content).entries()
     assert (entry.page, entry.approval.by, entry.approval.bulk) == ("kettles", "tester", False)
     assert (wiki.site / "pages/kettles/index.html").is_file()

@@ -2,6 +2,7 @@ import random
 import shutil
 import subprocess
 import sys
+from itertools import combinations, product
 
 import pytest
 
@@ -101,7 +102,7 @@ def test_a_clone_of_the_record_can_be_searched(wiki, filled, tmp_path):
 
 
 def test_any_query_is_answered(wiki, filled):
-    pieces = [*'"“():*~^[]-+\\茶 ', "NOT ", " OR ", " AND ", "title:", "lid", "kettle "]
+    pieces = [*'"“():*~^[]-+\\茶 ', "NOT ", " OR ", " AND ", "title:", "quote:", "lid", "kettle "]
     chance = random.Random(1)
     for _ in range(400):
         query = "".join(chance.choices(pieces, k=chance.randint(1, 8))).strip() or "x"
@@ -113,3 +114,39 @@ def test_whoosh_says_nothing_even_when_it_is_compiled_afresh(wiki, filled, tmp_p
     flags = ["-X", f"pycache_prefix={tmp_path / 'cache'}"]
     done = subprocess.run([sys.executable, *flags, "-c", code], capture_output=True, check=True)
     assert done.stderr == b""
+
+
+def test_claims_and_quotes_are_told_apart(cli, author):
+    same = author.claim("Copper kettles shine when they are new.")
+    other = author.claim("The small kettle costs $10.", text="A little kettle is cheap.")
+    author.approve(f"Copper kettles shine when they are new.[^{same}] Buy one.[^{other}]")
+    found = {
+        "claim:copper quote:copper": True,
+        'claim:"little kettle" quote:"small kettle"': True,
+        "claim:(cheap OR small) NOT quote:cheap": True,
+        "buy little small": True,
+        "claim:small": False,
+        'quote:"little kettle"': False,
+        "claim:buy OR quote:buy": False,
+        "copper NOT claim:cheap": False,
+        '"cheap copper" OR "new the" OR "kettles buy"': False,
+    }
+    assert {query: pages(cli, query) == ["kettles"] for query in found} == found
+    assert "«little»" in cli.text("search", "claim:little")
+
+
+def test_fields_agree_with_a_plain_scan(wiki):
+    chance = random.Random(2)
+    words = ["ant", "bee", "cat", "dog", "elk", "fox"]
+    held = {f"page-{number}": chance.sample(words, 3) for number in range(30)}
+    revisions = [records.revision(page, [" ".join(each)]) for page, each in held.items()]
+    records.approve(wiki, *revisions, approver=records.BULK)
+    rules = {
+        "claim:{} quote:{}": lambda a, b, has: a in has and b in has,
+        "claim:{} OR quote:{}": lambda a, b, has: a in has or b in has,
+        "quote:{} NOT claim:{}": lambda a, b, has: a in has and b not in has,
+        'quote:"{} {}"': lambda a, b, has: f"{a} {b}" in " ".join(has),
+    }
+    for (form, holds), (a, b) in product(rules.items(), combinations(words, 2)):
+        found = search(wiki, form.format(a, b), limit=30).items
+        assert {hit.page for hit in found} == {p for p, has in held.items() if holds(a, b, has)}

@@ -1,6 +1,19 @@
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import count
+
 import pytest
 
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.wiki import Wiki
+from claimwiki.record import writer
+from claimwiki.record.entries import Notice
+from claimwiki.review import decisions
+from support import crashing, records
 from support.author import BOIL, KETTLE
+from support.cli import Cli
 
 DEARER = KETTLE.replace("10", "12")
 
@@ -137,3 +150,75 @@ def test_asking_takes_one_decision_for_each_draft_or_one_for_the_rest(cli, autho
         ("e", True),
     ]
     assert [sheet["page"] for sheet in cli("review")["items"]] == ["c"]
+
+
+def test_asking_goes_on_after_a_refusal_and_asks_again_for_an_empty_name(cli, author):
+    retracted = author.claim()
+    author.draft(f"{KETTLE}[^{retracted}]", "a")
+    author.draft(f"{BOIL}[^{author.claim(BOIL)}]", "b")
+    cli("claim", "retract", retracted, "--reason", "Misread")
+    assert "was retracted" in cli.text("review", "--ask", input="y\n \ntester\ny\n")
+    assert [entry["page"] for entry in author.log()] == ["b"]
+    assert cli.refused("review", "--ask", "b")["code"] == "already_decided"
+
+
+def test_with_many_drafts_the_way_is_chosen_before_any_is_shown(cli, author):
+    text = f"{KETTLE}[^{author.claim(source=author.source(url='http://nas.local/'))}]"
+    for number in range(11):
+        author.draft(text, f"page-{number}")
+    said = cli.text("review", "--ask", input="q\n")
+    assert "11 drafts are waiting, with 11 claims and 1 URL" in said and "nas.local" in said
+    assert KETTLE not in said and author.log() == []
+    assert KETTLE in cli.text("review", "--ask", input="t\nq\n")
+    cli.text("review", "--ask", input="a\ntester\n")
+    assert [entry["approval"]["bulk"] for entry in author.log()] == [True] * 11
+
+
+def test_review_says_when_a_draft_brings_back_a_withdrawn_page(cli, author):
+    text = f"{KETTLE}[^{author.claim()}]"
+    author.approve(text)
+    assert not author.sheet(author.draft(text, expected_revision=1))["restores"]
+    assert "None to the prose or the claims" in cli.text("review")
+    cli("page", "withdraw", "kettles", "--by", "tester", "--reason", "Old")
+    assert author.sheet("kettles")["restores"] and "publishes it again" in cli.text("review")
+
+
+def test_review_says_when_a_claim_is_known_to_be_stale(cli, author, wiki):
+    source = author.source()
+    sound, stale = author.claim(BOIL), author.claim(source=source)
+    text = f"{BOIL}[^{sound}] {KETTLE}[^{stale}]"
+    author.approve(text)
+    gone = Notice(page="kettles", revision=1, code="source_gone", claim=stale, source=source)
+    writer.append_notices(wiki, [gone])
+    checked = author.sheet(author.draft(text, expected_revision=1))["checked"]
+    assert [(c["id"], len(c["stale"])) for c in checked] == [(stale, 1), (sound, 0)]
+    assert "stale: A source's page is gone." in cli.text("review")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_an_approval_killed_at_any_step_happens_once_or_not_at_all(author, wiki, draft, tmp_path):
+    wiki.close()
+    for step in count():
+        folder = shutil.copytree(wiki.root, tmp_path / f"killed-{step}")
+        approve = partial(decisions.approve, Wiki(folder), [draft], records.BULK)
+        outcome = crashing.run(approve, folder, step, "kill")
+        again = Cli(folder)
+        again("approve", "--all", "--by", "tester")
+        assert again("review", draft)["items"][0]["state"] == "approved"
+        assert [page["revision"] for page in again("page", "list")["items"]] == [1]
+        if outcome == crashing.UNTOUCHED:
+            break
+        assert outcome == crashing.KILLED
+    assert step > 3
+
+
+def test_of_two_approvals_at_once_one_is_refused(author, wiki, draft):
+    def approve(_):
+        try:
+            return decisions.approve(Wiki(wiki.root), [draft], records.BULK).total
+        except ClaimwikiError as error:
+            return error.code
+
+    with ThreadPoolExecutor() as pool:
+        assert set(pool.map(approve, range(2))) == {1, "already_decided"}
+    assert len(author.log()) == 1

@@ -82,7 +82,7 @@ def test_hostile_text_stays_text(author, server, tab):
     hostile = "</textarea><script>window.ran = 1</script> {{ 7 * 7 }}"
     draft = author.draft(f"{KETTLE}[^{author.claim(text=hostile)}]", title=hostile)
     tab.goto(server.url + draft)
-    assert tab.locator("h1").inner_text() == tab.locator("textarea").input_value() == hostile
+    assert tab.locator("h1").inner_text() == tab.locator("[name=text]").input_value() == hostile
     assert tab.evaluate("window.ran") is None
 
 
@@ -103,3 +103,16 @@ def test_only_the_pages_own_requests_are_served(author, server):
 
     assert httpx.post(server.url, data=form, headers={"Origin": own}).status_code == 303
     assert author.log()[0]["approval"]["bulk"] is True
+
+
+def test_a_table_cell_is_corrected_with_its_claim(author, server, tab):
+    draft = author.draft(
+        f"| Kettle | Price |\n|-|-|\n| Small | $12[^{author.claim(text=DEARER)}] |"
+    )
+    tab.goto(server.url + draft)
+    tab.keyboard.press("e")
+    tab.locator("[name=text]").fill(KETTLE)
+    tab.locator("[name=sentence]").fill("$10")
+    press(tab, "Enter")
+    assert tab.locator("#prose td").all_inner_texts() == ["Small", "$10"]
+    assert tab.locator("#corrected del").all_inner_texts() == ["$12", "$12"]

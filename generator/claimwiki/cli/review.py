@@ -1,25 +1,23 @@
 """`review`, `approve` and `reject`."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 import click
 
 from claimwiki.base.results import Listing
-from claimwiki.base.text import count
-from claimwiki.base.wiki import Wiki
+from claimwiki.base.text import one_line
+from claimwiki.cli.asking import ask_about, flag_lines, serve
 from claimwiki.cli.command import command, paged
-from claimwiki.cli.session import Session, styled
-from claimwiki.cli.sheets import sheet_lines, short
+from claimwiki.cli.session import Session
+from claimwiki.cli.sheets import sheet_lines
 from claimwiki.drafting import drafts
-from claimwiki.drafting.drafts import Draft
-from claimwiki.record import writer
+from claimwiki.drafting.drafts import SHORT_HASH, Draft
+from claimwiki.flow.read_only import readable
 from claimwiki.record.entries import Approver
 from claimwiki.review import corrections, decisions, sheet
 from claimwiki.review.decisions import Approved
 
 _NOTHING_WAITS = "No drafts are waiting. `claimwiki status` says what to do next."
-_CHOICES = "[y] approve  [n] reject  [s] skip  [a] approve all that remain  [w] browser  [q] quit"
 
 
 @command("review", example="claimwiki review --web")
@@ -46,25 +44,46 @@ def review(
     To correct a draft, use --web, `review reword` or `review drop`.
     """
     if web:
-        _serve(session, session.wiki, by, port, open_browser=not no_open)
+        serve(session, session.wiki, by, port, open_browser=not no_open)
     elif ask:
-        waiting = [sheet.named(session.wiki, name) for name in names] or drafts.pending(
-            session.wiki
-        )
-        ask_about(session, session.wiki, waiting, by)
+        named = [sheet.named(session.wiki, name).sha256 for name in names]
+        waiting = [drafts.get_pending(session.wiki, sha256) for sha256 in named]
+        ask_about(session, session.wiki, waiting or drafts.pending(session.wiki), by)
         session.show({"pending": len(drafts.pending(session.wiki))}, "Next: `claimwiki publish`.")
     else:
-        found = sheet.sheets(session.wiki, names, limit=limit, offset=offset)
+        found = sheet.sheets(readable(session.wiki), names, limit=limit, offset=offset)
         session.show(found, lambda: _review_lines(found))
 
 
 @command("review reword", example='claimwiki review reword 3f9a1c07b2de c5rt3hd2nyb --text "..."')
 @click.argument("sha256")
 @click.argument("claim")
-@click.option("--text", required=True, help="The claim's new words.")
-def reword(session: Session, sha256: str, claim: str, text: str) -> None:
+@click.option("--text", help="The claim's new words.")
+@click.option(
+    "--sentence",
+    "sentences",
+    nargs=2,
+    multiple=True,
+    metavar="OLD NEW",
+    help="New words for a sentence or table cell that cites it. Repeatable.",
+)
+def reword(
+    session: Session,
+    sha256: str,
+    claim: str,
+    text: str | None,
+    sentences: tuple[tuple[str, str], ...],
+) -> None:
     """Reword one claim of a draft. This makes a new draft, with a new hash."""
-    _show_corrected(session, corrections.reword(session.wiki, sha256, claim, text))
+    if text is None and not sentences:
+        raise click.UsageError("Give --text, --sentence or both.")
+    made = corrections.reword(session.wiki, sha256, claim, text, dict(sentences))
+    (checked,) = (c for c in sheet.sheet(session.wiki, made.sha256).checked if c.id == claim)
+    given = {one_line(new) for _, new in sentences}
+    left = [each.text for each in checked.sentences if one_line(each.text) not in given]
+    remarks = [f"Unchanged, and still citing it: “{one_line(words)}”" for words in left]
+    hint = ["To change those too, add --sentence OLD NEW."] if left else []
+    session.show(made, [_now(made), *remarks, *hint])
 
 
 @command("review drop", example='claimwiki review drop 3f9a1c07b2de c5rt3hd2nyb --by "$USER"')
@@ -74,7 +93,8 @@ def reword(session: Session, sha256: str, claim: str, text: str) -> None:
 @click.option("--reason", default="", help="Needed, and public, if the claim is in a conflict.")
 def drop(session: Session, sha256: str, claim: str, by: str, reason: str) -> None:
     """Take one claim off a draft. This makes a new draft, with a new hash."""
-    _show_corrected(session, corrections.drop(session.wiki, sha256, claim, by, reason))
+    made = corrections.drop(session.wiki, sha256, claim, decisions.checked_name(by), reason)
+    session.show(made, _now(made))
 
 
 @command("approve", example='claimwiki approve 3f9a1c07b2de --by "$USER"')
@@ -120,56 +140,6 @@ def _approved_lines(approved: Sequence[Approved]) -> Iterator[str]:
     yield from flag_lines(list(dict.fromkeys(url.url for each in approved for url in each.flagged)))
 
 
-def flag_lines(flagged: Sequence[str]) -> Iterator[str]:
-    if flagged:
-        yield styled(
-            f"The record now has {count(len(flagged), 'URL')} with a private address or what may "
-            f"be a token, such as {flagged[0]}. Look before you share it.",
-            "yellow",
-        )
-
-
-def ask_about(session: Session, wiki: Wiki, waiting: Sequence[Draft], by: str | None) -> None:
-    """Show each draft and ask. Every decision is stored as soon as it is made."""
-    if waiting:
-        writer.require_key(wiki)
-    for at, draft in enumerate(waiting):
-        session.say(sheet_lines(sheet.sheet(wiki, draft.sha256)))
-        session.say(f"Draft {at + 1} of {len(waiting)}. {_CHOICES}")
-        keys = click.Choice(list("ynsawq"), case_sensitive=False)
-        choice = click.prompt("Decision", type=keys, show_choices=False, err=True)
-        if choice == "w":
-            _serve(session, wiki, by, 0, open_browser=True)
-        if choice in "wq":
-            return
-        if choice == "s":
-            continue
-        by = by or click.prompt("Your name, as readers will see it", err=True)
-        assert by is not None
-        if choice == "n":
-            decisions.reject(wiki, [draft.sha256], by)
-            continue
-        hashes = [each.sha256 for each in (waiting[at:] if choice == "a" else [draft])]
-        done = decisions.approve(wiki, hashes, Approver(by=by, kind="human", bulk=False))
-        session.say(f"Approved {count(done.total, 'page')}.")
-        if choice == "a":
-            return
-
-
-def _serve(session: Session, wiki: Wiki, by: str | None, port: int, *, open_browser: bool) -> None:
-    import webbrowser
-
-    from claimwiki.review.web import ReviewServer
-
-    with ReviewServer(wiki, by=by, port=port) as server, suppress(KeyboardInterrupt):
-        session.show(
-            {"url": server.url}, f"Review at {server.url}\nPress Ctrl-C when you are done."
-        )
-        if open_browser and session.interactive:
-            webbrowser.open(server.url)
-        server.serve_forever()
-
-
 def _chosen(session: Session, sha256s: Sequence[str], everything: bool) -> Sequence[str]:
     if bool(sha256s) == everything:
         raise click.UsageError("Name the drafts by their hashes, or give --all.")
@@ -180,11 +150,11 @@ def _review_lines(found: Listing[sheet.Sheet]) -> Iterator[str]:
     for each in found.items:
         yield from sheet_lines(each)
     if waiting := [each for each in found.items if each.state == "pending"]:
-        yield f"Approve one with `claimwiki approve {short(waiting[0].sha256)} --by NAME`,"
+        yield f"Approve one with `claimwiki approve {waiting[0].sha256[:SHORT_HASH]} --by NAME`,"
         yield "all with `claimwiki approve --all --by NAME`, or use `claimwiki review --web`."
     elif not found.items:
         yield _NOTHING_WAITS
 
 
-def _show_corrected(session: Session, draft: Draft) -> None:
-    session.show(draft, f"The draft of {draft.page} is now {draft.sha256}.")
+def _now(draft: Draft) -> str:
+    return f"The draft of {draft.page} is now {draft.sha256}."

@@ -1,8 +1,9 @@
 """`run` and `demo`."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 
 import click
 
@@ -11,9 +12,9 @@ from claimwiki.base.urls import is_web
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture.settings import FetchSettings
 from claimwiki.cli import site
+from claimwiki.cli.asking import ask_about, flag_lines
 from claimwiki.cli.command import command
 from claimwiki.cli.fetch_options import fetch_options
-from claimwiki.cli.review import ask_about, flag_lines
 from claimwiki.cli.selection import selection_options
 from claimwiki.cli.session import Session, styled
 from claimwiki.flow import run as flow
@@ -49,11 +50,10 @@ def run(
     it stops at the drafts, unless --approve is given. If it is interrupted, run it again.
     """
     wiki = Wiki.locate(session.folder)
-    decide: flow.Decide | None = None
+    asks = approve is None and session.interactive
+    decide: flow.Decide | None = partial(ask_about, session, by=None) if asks else None
     if approve is not None:
         decide = flow.bulk_approval(approve, model=model)
-    elif session.interactive:
-        decide = partial(ask_about, session, by=None)
     result = flow.run(
         wiki,
         path,
@@ -62,8 +62,9 @@ def run(
         decide=decide,
         title=title,
         stages=session.progress,
+        tell=(lambda drafted: session.say([*_drafted_lines(drafted), ""])) if asks else None,
     )
-    _finish(session, result)
+    _finish(session, result, [] if asks else _drafted_lines(result))
 
 
 @command("demo", example="claimwiki demo")
@@ -73,16 +74,17 @@ def demo(session: Session, folder: str | None) -> None:
 
     It goes in DIR, or else in ./claimwiki-demo.
     """
-    _finish(session, make_demo(Wiki(folder or session.folder or DEMO_FOLDER), session.progress))
+    result = make_demo(Wiki(folder or session.folder or DEMO_FOLDER), session.progress)
+    _finish(session, result, _drafted_lines(result))
 
 
-def _finish(session: Session, result: flow.RunResult) -> None:
-    session.show(result, lambda: _lines(result))
+def _finish(session: Session, result: flow.RunResult, untold: Iterable[str]) -> None:
+    session.show(result, chain(untold, _outcome_lines(result)))
     if result.verdict == "failed":
         raise SystemExit(1)
 
 
-def _lines(result: flow.RunResult) -> Iterator[str]:
+def _drafted_lines(result: flow.Drafted) -> Iterator[str]:
     imported = result.imported
     yield f"Imported   {count(imported.instances, 'bookmark')} into “{result.collection}”"
     yield from _some([str(warning) for warning in imported.warnings], "`claimwiki import`")
@@ -96,6 +98,9 @@ def _lines(result: flow.RunResult) -> Iterator[str]:
     yield from _some(
         [f"{each.title}: {each.reason}" for each in result.skipped], "`claimwiki draft`"
     )
+
+
+def _outcome_lines(result: flow.RunResult) -> Iterator[str]:
     if result.approved:
         yield f"Approved   {count(result.approved, 'page')}"
         yield from flag_lines(result.flagged)

@@ -7,22 +7,33 @@ from collections.abc import Iterable, Iterator
 from claimwiki.base.text import count, one_line
 from claimwiki.cli.changes import diff_lines
 from claimwiki.cli.session import styled
-from claimwiki.drafting.drafts import SHORT_HASH
 from claimwiki.record.models import Revision
-from claimwiki.review.sheet import FLAG_WORDS, ROLE_WORDS, CheckedClaim, Sheet, other_public_facts
+from claimwiki.review.sheet import (
+    FLAG_WORDS,
+    RESTORES_WORDS,
+    ROLE_WORDS,
+    CheckedClaim,
+    Sheet,
+    other_public_facts,
+)
 
 
 def sheet_lines(sheet: Sheet) -> Iterator[str]:
     revision = sheet.draft
     yield styled(f"━━ {sheet.title}", "cyan", bold=True)
     yield f"Page {sheet.page}, revision {sheet.revision}. Draft {sheet.sha256}"
-    yield f"{summary(sheet)}."
+    yield f"{_summary(sheet)}."
     if sheet.state != "pending":
         yield styled(
             f"This draft is no longer waiting: {sheet.state}. {sheet.note or ''}", "yellow"
         )
+    if sheet.restores:
+        yield styled(RESTORES_WORDS, "yellow")
+    if sheet.corrected:
+        yield from _part("Corrected at review", diff_lines(sheet.corrected))
     if sheet.changes:
-        yield from _part("Changes from the last revision", diff_lines(sheet.changes))
+        changes = list(diff_lines(sheet.changes)) or ["  None to the prose or the claims."]
+        yield from _part("Changes from the last revision", changes)
     claims = (line for claim in sheet.checked for line in _claim(claim, revision))
     yield from _part("Claims, the riskiest first", claims)
     uncited = (
@@ -38,16 +49,12 @@ def sheet_lines(sheet: Sheet) -> Iterator[str]:
     yield ""
 
 
-def summary(sheet: Sheet) -> str:
+def _summary(sheet: Sheet) -> str:
     parts = [count(sheet.claims, "claim"), count(sheet.uncited, "uncited sentence")]
     parts += [count(sheet.warnings, "support warning"), count(len(sheet.flagged), "flagged URL")]
     if sheet.corrections is not None:
         parts.append(count(sheet.corrections, "correction"))
     return ", ".join(parts)
-
-
-def short(sha256: str) -> str:
-    return sha256[:SHORT_HASH]
 
 
 def _part(heading: str, lines: Iterable[str]) -> Iterator[str]:
@@ -79,8 +86,14 @@ def _claim(claim: CheckedClaim, revision: Revision) -> Iterator[str]:
         yield from _wrapped(f"{quote} {addresses[evidence.source]}{place}", "      quote: ", "blue")
     for warning in claim.warnings:
         yield from _wrapped(warning.message, "    warning: ", "yellow")
+    for finding in claim.stale:
+        yield from _wrapped(finding, "      stale: ", "yellow")
     for sentence in claim.sentences:
-        yield from _wrapped(sentence.text, "   in prose: ")
+        yield from _wrapped(sentence.text, " in a table: " if sentence.row else "   in prose: ")
+        if sentence.row:
+            yield from _wrapped(sentence.row, "    its row: ")
+        if others := [other for other in sentence.claims if other != claim.id]:
+            yield from _wrapped(", ".join(others), " also cites: ")
         for warning in sentence.warnings:
             yield from _wrapped(warning.message, "    warning: ", "yellow")
 

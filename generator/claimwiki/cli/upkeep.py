@@ -81,8 +81,10 @@ def _recheck_lines(done: Recheck) -> Iterator[str]:
         f"{done.total - len(news):,} standing, {len(done.cleared):,} cleared, "
         f"{len(done.unknown):,} unknown."
     )
-    if news or done.cleared:
+    if done.items:
         yield "Next: `claimwiki draft --stale` to fix pages, and `claimwiki publish`."
+    elif done.cleared:
+        yield "Next: `claimwiki publish`."
 
 
 def _lint_lines(found: Lint) -> Iterator[str]:

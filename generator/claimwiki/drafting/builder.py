@@ -33,6 +33,7 @@ from claimwiki.research import claims, conflicts, observations, reviews
 MAX_TITLE = 300
 MAX_SECTIONS = 50
 MAX_RELATION = 300
+SPLIT_IT = "Split it into an overview and subpages that link to each other."
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}")
 
@@ -97,14 +98,7 @@ def assemble(wiki: Wiki, outline: Outline) -> Revision:
     page = pages.checked_id(outline.page)
     head = reader.head(wiki, page)
     number = head.revision if head else 0
-    if outline.expected_revision not in (None, number):
-        raise ClaimwikiError(
-            "outdated_revision",
-            f"Page {page} is at revision {number}, not {outline.expected_revision}.",
-            f"Read it with `claimwiki page show {page}`, then set expected_revision to {number}."
-            if head
-            else "For a new page, set expected_revision to 0.",
-        )
+    _require_expected(page, number, outline.expected_revision)
     previous = reader.latest(wiki, page)
     held, disputes = _claims_and_conflicts(wiki, outline, previous)
     seen, dropped = _observations(wiki, outline, held, previous)
@@ -154,6 +148,17 @@ def require_standing(wiki: Wiki, claim: Claim) -> None:
                 f"Draft the page without that claim, or read the source and run "
                 f"`claimwiki source accept {evidence.source} --by NAME`.",
             )
+
+
+def _require_expected(page: str, number: int, expected: int | None) -> None:
+    if expected not in (None, number):
+        raise ClaimwikiError(
+            "outdated_revision",
+            f"Page {page} is at revision {number}, not {expected}.",
+            f"Read it with `claimwiki page show {page}`, then set expected_revision to {number}."
+            if number
+            else "For a new page, set expected_revision to 0.",
+        )
 
 
 def _substance(revision: Revision) -> dict[str, object]:
@@ -206,7 +211,7 @@ def _claims_and_conflicts(
             "too_many_claims",
             f"The page would have {len(held)} claims, counting all sides of open conflicts; "
             f"the limit is {MAX_CLAIMS}.",
-            "Split it into an overview and subpages that link to each other.",
+            SPLIT_IT,
         )
     for claim in held.values():
         require_standing(wiki, claim)

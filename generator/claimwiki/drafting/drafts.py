@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
@@ -77,6 +78,17 @@ def newest(wiki: Wiki, page: str) -> Draft | None:
 
 def newest_of_each(wiki: Wiki) -> list[Draft]:
     return _where(wiki, _IS_NEWEST)
+
+
+def before_corrections(wiki: Wiki, draft: Draft) -> Draft | None:
+    """The draft as its author made it, if a reviewer's edits have since made `draft` of it."""
+    earlier = takewhile(
+        lambda each: each.sha256 != draft.sha256, _where(wiki, "page = ?", draft.page)
+    )
+    unedited = [
+        each for each in earlier if each.revision == draft.revision and not each.corrections
+    ]
+    return unedited[-1] if draft.corrections and unedited else None
 
 
 def of_research(wiki: Wiki, research: str) -> list[Draft]:

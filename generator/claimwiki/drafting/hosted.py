@@ -1,7 +1,9 @@
 """Drafting the page that a host or a model handed in."""
 
+import re
 from collections.abc import Iterable
 
+from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.text import MAX_NAME, checked
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import sources
@@ -10,12 +12,16 @@ from claimwiki.drafting.drafts import Draft
 from claimwiki.drafting.pages import HostPage
 from claimwiki.record import reader
 from claimwiki.record.models import Origin, Revision, Unread
-from claimwiki.research import investigations, reviews, scopes
+from claimwiki.research import investigations, quotes, reviews, scopes
 from claimwiki.research.adoption import adopt
+
+MAX_PROSE = 100_000
+MAX_LINKS = 200
 
 
 def draft_host_page(wiki: Wiki, page: HostPage, origin: Origin) -> Draft:
     """Make `page` the pending draft of its id. Raises what `builder.assemble` raises."""
+    _require_within_limits(page)
     adopt(wiki)
     origin = origin.model_copy(update={"by": origin.by and checked(origin.by, "name", MAX_NAME)})
     topic = topics.topic_of_card(wiki, page.collection, page.card) if page.card else None
@@ -38,7 +44,7 @@ def draft_host_page(wiki: Wiki, page: HostPage, origin: Origin) -> Draft:
         sections=[part for each in page.sections for part in prose.parse(each.heading, each.text)],
         links=page.links if "links" in page.model_fields_set or not topic else topic.links,
         origin=origin,
-        research=page.research,
+        research=page.research or None,
         scope=anchor.scope if anchor else None,
         place=anchor.place if anchor else None,
         part_of=anchor.part_of if anchor else None,
@@ -59,6 +65,22 @@ def unread(wiki: Wiki, urls: Iterable[str]) -> list[Unread]:
         for url, source in found.items()
         if source is None or source.status != "ok"
     ]
+
+
+def _require_within_limits(page: HostPage) -> None:
+    """Before any of it is parsed, looked up or echoed in a message."""
+    sizes = {
+        "sections": (len(page.sections), builder.MAX_SECTIONS),
+        "characters of prose": (sum(len(section.text) for section in page.sections), MAX_PROSE),
+        "links": (len(page.links), MAX_LINKS),
+    }
+    for what, (size, limit) in sizes.items():
+        if size > limit:
+            message = f"The page has {size:,} {what}; the limit is {limit:,}."
+            raise ClaimwikiError("invalid_page", message, builder.SPLIT_IT)
+    checked(re.sub(f"[{quotes.INVISIBLE}]", "", page.title), "title", builder.MAX_TITLE)
+    for name in filter(None, (page.card, page.collection, *page.sources)):
+        checked(name, "name of a card, collection or source", builder.MAX_TITLE)
 
 
 def _reviewed(wiki: Wiki, urls: Iterable[str]) -> list[str]:

@@ -23,8 +23,11 @@ from claimwiki.record.models import Block, ItemList, Mark, Paragraph, Section, S
 MAX_TEXT = 50_000
 MAX_HEADING = 300
 MAX_NESTING = 20
+MAX_COLUMNS = 20
 
-_MARKER = re.compile(r"\[\^([^\]\s]{1,64})\]")
+_MARKER = re.compile(r"\[\^([^\[\]\n]{1,500})\]")
+_CLAIM_ID = re.compile(r"[^\s,，、;^]+")
+_FOOTNOTE = re.compile(rf"{_MARKER.pattern}[:：]")
 _FULL_STOP = re.compile(r"""[.!?。！？]["'”’)）」』]*$""")
 _STYLES: dict[str, Literal["strong", "emphasis"]] = {"strong": "strong", "em": "emphasis"}
 
@@ -32,19 +35,47 @@ _STYLES: dict[str, Literal["strong", "emphasis"]] = {"strong": "strong", "em": "
 def parse(heading: str, text: str) -> list[Section]:
     """The section for `text`, and one more for each heading inside it. Raises `invalid_text`."""
     heading = one_line(checked(heading, "heading", MAX_HEADING, required=False))
+    if marker := _MARKER.search(heading):
+        raise _cited_heading(marker[1])
     tokens = _parser().parse(checked(text, "section's text", MAX_TEXT))
-    if any(token.level >= MAX_NESTING - 1 for token in _all_tokens(tokens)):
-        message = f"The text nests lists, quotes or emphasis {MAX_NESTING} deep."
-        raise ClaimwikiError("invalid_text", message, "Flatten it.")
+    _require_plain(tokens)
     parts: list[tuple[str, list[Block]]] = [(heading, [])]
     for node in _unquoted(SyntaxTreeNode(tokens)):
         if node.type == "heading":
-            inner = " ".join(span.text for span in _spans(node))
-            parts.append((checked(inner, "heading", MAX_HEADING, required=False), []))
+            line = _Line.of(node)
+            if line.markers:
+                raise _cited_heading(line.markers[0][1])
+            parts.append((checked(line.text, "heading", MAX_HEADING, required=False), []))
         else:
             _add_block(parts[-1][1], node)
     sections = [Section(heading=name, blocks=blocks) for name, blocks in parts if blocks]
     return sections or [Section(heading=heading, blocks=[])]
+
+
+def _cited_heading(claim: str) -> ClaimwikiError:
+    message = f"The marker [^{claim}] is in a heading, which cannot cite a claim."
+    return ClaimwikiError("invalid_text", message, "Move it to a sentence of the section.")
+
+
+def _stray_marker(claim: str) -> ClaimwikiError:
+    message = f"The marker [^{claim}] follows no sentence."
+    return ClaimwikiError("invalid_text", message, "Put it right after the words it cites.")
+
+
+def _require_plain(tokens: list[Token]) -> None:
+    columns = 0
+    for token in _all_tokens(tokens):
+        if token.level >= MAX_NESTING - 1:
+            message = f"The text nests lists, quotes or emphasis {MAX_NESTING} deep."
+            raise ClaimwikiError("invalid_text", message, "Flatten it.")
+        columns = 0 if token.type == "table_open" else columns + (token.type == "th_open")
+        if columns > MAX_COLUMNS:
+            message = f"A table has more than {MAX_COLUMNS} columns."
+            raise ClaimwikiError("invalid_text", message, "Split it, or turn it on its side.")
+        if token.type == "inline" and (footnote := _FOOTNOTE.match(token.content)):
+            message = f"The text defines the footnote [^{footnote[1]}]."
+            hint = "Remove the definitions: a marker names a claim, which holds its own sources."
+            raise ClaimwikiError("invalid_text", message, hint)
 
 
 @cache
@@ -101,8 +132,8 @@ def _add_block(blocks: list[Block], node: SyntaxTreeNode) -> None:
             # Markers on a line of their own cite what came before, which is how code is cited.
             cited = list(dict.fromkeys(last.spans[-1].claims + [name for _, name in line.markers]))
             last.spans[-1] = last.spans[-1].model_copy(update={"claims": cited})
-        else:
-            line.spans()
+        elif line.markers:
+            raise _stray_marker(line.markers[0][1])
 
 
 def _items(node: SyntaxTreeNode) -> Iterator[list[Span]]:
@@ -143,7 +174,8 @@ class _Line:
         start = len(self.text)
         if node.type == "marker":
             self.text = self.text.rstrip()
-            self.markers.append((len(self.text), node.content))
+            named = _CLAIM_ID.findall(node.content) or [node.content]
+            self.markers += ((len(self.text), claim) for claim in named)
         elif node.type in ("softbreak", "hardbreak"):
             self.text += "" if has_cjk(self.text[-1:]) or self.text.endswith("。") else " "
         elif node.type in ("text", "text_special", "code_inline"):
@@ -160,8 +192,7 @@ class _Line:
     def spans(self) -> list[Span]:
         edges = self._edges()
         if self.markers and not edges:
-            message = f"The marker [^{self.markers[0][1]}] follows no sentence."
-            raise ClaimwikiError("invalid_text", message, "Put it right after the words it cites.")
+            raise _stray_marker(self.markers[0][1])
         claims: list[list[str]] = [[] for _ in edges]
         index = 0
         for at, claim in self.markers:

@@ -12,9 +12,11 @@ from claimwiki.base.text import count, one_line, shorten
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import archive, sources
 from claimwiki.flow import pages
+from claimwiki.flow.read_only import readable
 from claimwiki.record.models import Revision
 from claimwiki.record.reader import Record
 from claimwiki.research import conflicts
+from claimwiki.research.adoption import adopt
 
 SHARED_CLAIMS = 0.8
 # A claim that is on more pages than this says nothing about any two of them being alike.
@@ -63,7 +65,7 @@ class Lint(Listing[Problem]):
     semantic_support: Literal["not_scored"] = "not_scored"
 
 
-class _Outline(NamedTuple):
+class _Gist(NamedTuple):
     """What is kept of each page, to compare it with the others."""
 
     title: str
@@ -72,8 +74,10 @@ class _Outline(NamedTuple):
 
 
 def lint(wiki: Wiki, *, limit: int | None = None, offset: int = 0) -> Lint:
+    wiki = readable(wiki)
+    adopt(wiki)
     found: list[Problem] = []
-    outlines: dict[str, _Outline] = {}
+    gists: dict[str, _Gist] = {}
     damage: dict[str, str | None] = {}
     for summary, revision in pages.survey(wiki, Record(wiki.content)):
         if summary.withdrawn:
@@ -83,19 +87,19 @@ def lint(wiki: Wiki, *, limit: int | None = None, offset: int = 0) -> Lint:
             _problem(page, why.code, why.detail or why.code, why.claim) for why in summary.reasons
         )
         found += _own_problems(wiki, revision, damage)
-        outlines[page] = _Outline(
+        gists[page] = _Gist(
             title=one_line(revision.title).casefold(),
             links={link.page for link in revision.links} | set(filter(None, [revision.part_of])),
             claims=frozenset(claim.text for claim in revision.claims),
         )
-    found += [*_link_problems(outlines), *_duplicates(outlines)]
+    found += [*_link_problems(gists), *_duplicates(gists)]
     order = list(RULES)
     found.sort(key=lambda problem: (order.index(problem.code), problem.page))
     errors = sum(problem.severity == "error" for problem in found)
     return Lint(
         total=len(found),
         items=listing(found, limit, offset).items,
-        pages=len(outlines),
+        pages=len(gists),
         errors=errors,
         warnings=len(found) - errors,
     )
@@ -144,28 +148,28 @@ def _damage(wiki: Wiki, source_id: str) -> str | None:
     return None
 
 
-def _link_problems(outlines: dict[str, _Outline]) -> Iterator[Problem]:
-    linked = {target for outline in outlines.values() for target in outline.links}
-    for page, outline in outlines.items():
-        for target in sorted(outline.links - outlines.keys()):
+def _link_problems(gists: dict[str, _Gist]) -> Iterator[Problem]:
+    linked = {target for gist in gists.values() for target in gist.links}
+    for page, gist in gists.items():
+        for target in sorted(gist.links - gists.keys()):
             yield _problem(page, "broken_link", f"It links to {target}, which is no current page.")
         # Backlinks are shown on the site, so a link in either direction leads to the page.
-        if len(outlines) > 1 and page not in linked and not outline.links & outlines.keys():
+        if len(gists) > 1 and page not in linked and not gist.links & gists.keys():
             yield _problem(page, "orphan", "No page links to it, and it links to none.")
 
 
-def _duplicates(outlines: dict[str, _Outline]) -> Iterator[Problem]:
+def _duplicates(gists: dict[str, _Gist]) -> Iterator[Problem]:
     first_titled: dict[str, str] = {}
     holders: dict[str, list[str]] = defaultdict(list)
-    for page, outline in outlines.items():
-        if (first := first_titled.setdefault(outline.title, page)) != page:
+    for page, gist in gists.items():
+        if (first := first_titled.setdefault(gist.title, page)) != page:
             yield _problem(page, "duplicate_page", f"It has the same title as {first}.")
-        for claim in outline.claims:
+        for claim in gist.claims:
             holders[claim].append(page)
     shared = Counter(
         pair for held in holders.values() if len(held) <= _COMMON for pair in combinations(held, 2)
     )
     for (first, page), claims in shared.items():
-        one, other = outlines[first], outlines[page]
+        one, other = gists[first], gists[page]
         if one.title != other.title and claims >= SHARED_CLAIMS * len(one.claims | other.claims):
             yield _problem(page, "duplicate_page", f"It makes much the same claims as {first}.")

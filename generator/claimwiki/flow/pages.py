@@ -1,11 +1,12 @@
 """The wiki's pages as they stand: which there are, which are stale, and what each says."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Literal
 
 from claimwiki.base.results import Listing, Model, listing
 from claimwiki.base.wiki import Wiki
 from claimwiki.drafting import topics
+from claimwiki.flow.read_only import readable
 from claimwiki.library import collections
 from claimwiki.record import diff as differences
 from claimwiki.record import markdown, notices
@@ -119,21 +120,27 @@ def history(wiki: Wiki, page: str, *, limit: int | None = None, offset: int = 0)
 
 
 def diff(wiki: Wiki, page: str, old: int | None = None, new: int | None = None) -> differences.Diff:
-    """From revision `old` to `new`. By default, the last revision against the one before it."""
+    """From revision `old` to `new`. By default, to the last from the last readable before it."""
     record = Record(wiki.content)
     after = record.revision(page, new)
-    before = after.revision - 1 if old is None else old
-    return differences.compare(record.revision(page, before) if before else None, after)
+    if old is None:
+        earlier = set(range(after.revision)) - record.history(page).redacted
+        old = max(earlier)
+    return differences.compare(record.revision(page, old) if old else None, after)
 
 
 def _library(wiki: Wiki) -> topics.Survey:
+    wiki = readable(wiki)
     collections.refresh_live(wiki)
     return topics.Survey(wiki)
 
 
 def _summary(past: History, revision: Revision, library: topics.Survey) -> PageSummary:
     entry = past.revisions[revision.revision - 1]
-    reasons = _reasons(notices.open_notices(past, revision))
+    reasons = [
+        Staleness(**notice.model_dump(include=set(Staleness.model_fields)))
+        for notice in notices.open_notices(past, revision)
+    ]
     if revision.scope and library.changed(revision.scope):
         place = "card" if revision.scope.card else "folder"
         detail = f"A bookmark was added to its {place}, or removed from it."
@@ -148,7 +155,3 @@ def _summary(past: History, revision: Revision, library: topics.Survey) -> PageS
         reasons=reasons,
         approval=entry.approval,
     )
-
-
-def _reasons(standing: Sequence[NoticeEntry]) -> list[Staleness]:
-    return [Staleness(**each.model_dump(include=set(Staleness.model_fields))) for each in standing]

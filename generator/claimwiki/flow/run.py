@@ -1,6 +1,7 @@
 """The whole way from a bookmark file to a verified site."""
 
 import os
+import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -30,20 +31,25 @@ Decide = Callable[[Wiki, Sequence[Draft]], object]
 """Approves or rejects as many of the drafts as it wishes."""
 
 
-class RunResult(Model):
+class Drafted(Model):
+    """A run up to the moment when its drafts are decided on."""
+
     wiki: str
     collection: str
     imported: ImportResult
     captured: int
     unread: list[Fetched]
     drafts: int
+    unchanged: int
+    skipped: list[Skipped]
+
+
+class RunResult(Drafted):
     approved: int
     flagged: list[str]
     """URLs just approved that look private or seem to hold a token."""
     pending: int
     """Drafts of this run that still wait for a decision."""
-    unchanged: int
-    skipped: list[Skipped]
     verdict: Literal["verified", "self_consistent", "failed"] | None
     """None when nothing was published."""
     site: str | None
@@ -74,16 +80,18 @@ def run(
     decide: Decide | None = None,
     title: str | None = None,
     stages: Stages = unwatched,
+    tell: Callable[[Drafted], None] | None = None,
 ) -> RunResult:
     """Import, fetch, draft, let `decide` approve, and publish. The wiki is created if need be.
 
     Every stage keeps what it finishes and skips what is done, so a second run goes on from the
-    first. `selection.collection` names the collection to import into.
+    first. `selection.collection` names the collection to import into. `tell` hears what was done
+    before `decide` is asked.
     """
     chosen = selection or Selection()
     is_new = not wiki.exists
     if is_new:
-        importing.read_urls(Path(path))  # A file that cannot be read must leave no wiki behind.
+        _rehearse(Path(path), chosen)
         writer.create(wiki)
     elif decide:
         writer.require_key(wiki)
@@ -94,7 +102,7 @@ def run(
     chosen = chosen.model_copy(update={"collection": imported.collection})
     with stages("Fetching") as progress:
         fetched = fetching.fetch(wiki, selection=chosen, settings=settings, progress=progress)
-    return draft_and_publish(wiki, imported, fetched.items, chosen, decide, stages)
+    return draft_and_publish(wiki, imported, fetched.items, chosen, decide, stages, tell)
 
 
 def draft_and_publish(
@@ -104,39 +112,58 @@ def draft_and_publish(
     selection: Selection,
     decide: Decide | None,
     stages: Stages,
+    tell: Callable[[Drafted], None] | None = None,
 ) -> RunResult:
     """The part of a run after fetching."""
     with stages("Drafting") as progress:
         report = draft_all(wiki, selection, progress=progress)
-    before = Record(wiki.content).size
-    if decide and report.items:
-        decide(wiki, report.items)
-    record = Record(wiki.content)
-    approved = [
-        record.revision(entry.page, entry.revision)
-        for _, entry in record.entries(before)
-        if entry.type == "revision"
-    ]
-    flagged = (url.url for page in approved for url in sheet.public_urls(page) if url.flags)
-    ours = {draft.page for draft in report.items}
-    pending = sum(draft.page in ours for draft in drafts.pending(wiki))
-    published = None
-    if record.size and (approved or not pending):
-        with stages("Publishing") as progress:
-            published = publishing.publish(wiki, progress=progress)
-    return RunResult(
+    drafted = Drafted(
         wiki=str(wiki.root),
         collection=imported.collection,
         imported=imported,
         captured=sum(capture.status == "ok" for capture in captures),
         unread=[capture for capture in captures if capture.status != "ok"],
         drafts=len(report.items),
+        unchanged=len(report.unchanged),
+        skipped=report.skipped,
+    )
+    if tell:
+        tell(drafted)
+    if decide and report.items:
+        decide(wiki, report.items)
+    return _publish(wiki, drafted, report.items, stages)
+
+
+def _publish(wiki: Wiki, drafted: Drafted, made: Sequence[Draft], stages: Stages) -> RunResult:
+    """Publish, unless all that is new still waits for review."""
+    # A reviewer's correction makes a new hash, so the drafts are known by page and revision.
+    ours = {(draft.page, draft.revision) for draft in made}
+    now = [draft for draft in drafts.newest_of_each(wiki) if (draft.page, draft.revision) in ours]
+    approved = [drafts.load(wiki, draft.sha256) for draft in now if draft.state == "approved"]
+    flagged = (url.url for page in approved for url in sheet.public_urls(page) if url.flags)
+    pending = sum(draft.state == "pending" for draft in now)
+    published = None
+    if approved or (not pending and Record(wiki.content).size):
+        with stages("Publishing") as progress:
+            published = publishing.publish(wiki, progress=progress)
+    return RunResult(
+        **dict(drafted),
         approved=len(approved),
         flagged=list(dict.fromkeys(flagged)),
         pending=pending,
-        unchanged=len(report.unchanged),
-        skipped=report.skipped,
         verdict=published.verdict if published else None,
         site=str(published.site) if published else None,
         published=published,
     )
+
+
+def _rehearse(path: Path, selection: Selection) -> None:
+    """Raise what importing and selecting would, so that a refusal leaves no new wiki behind."""
+    if selection == Selection():
+        importing.read_urls(path)
+        return
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        trial = Wiki(folder)
+        imported = importing.import_path(trial, path, collection=selection.collection)
+        queries.select(trial, selection.model_copy(update={"collection": imported.collection}))
+        trial.close()

@@ -8,6 +8,7 @@ from claimwiki.base.results import Listing, Progress, no_progress
 from claimwiki.base.wiki import Wiki
 from claimwiki.flow import pages
 from claimwiki.flow.pages import PageSummary
+from claimwiki.flow.read_only import readable
 from claimwiki.library import collections
 from claimwiki.record import layout, reader, search_index, search_words
 from claimwiki.record.models import Claim, Conflict, Revision, SourceEntry
@@ -45,10 +46,11 @@ def search(
     progress: Progress = no_progress,
 ) -> SearchResults:
     """Search the last revision of each page. Raises `invalid_text` for an empty or long query."""
+    wiki = readable(wiki)
     shown: dict[State, bool] = {"stale": include_stale, "withdrawn": include_withdrawn}
     matches = search_index.search(
         wiki,
-        text.checked(query, "query", MAX_QUERY),
+        text.one_line(text.checked(query, "query", MAX_QUERY)),
         as_of=_as_of(wiki),
         entries=lambda: _entries(wiki, progress),
         without=[state for state, wanted in shown.items() if not wanted],
@@ -65,7 +67,7 @@ def _as_of(wiki: Wiki) -> str:
     """Changes whenever a page or its staleness may have."""
     collections.refresh_live(wiki)
     versions = [(c.collection, c.version) for c in collections.list_collections(wiki).items]
-    return sha256((wiki.content / layout.CHECKPOINT).read_bytes() + repr(versions).encode())
+    return sha256(layout.read(wiki.content / layout.CHECKPOINT) + repr(versions).encode())
 
 
 def _entries(wiki: Wiki, progress: Progress) -> Iterator[search_index.Entry]:
@@ -79,7 +81,7 @@ def _entries(wiki: Wiki, progress: Progress) -> Iterator[search_index.Entry]:
 def _hit(wiki: Wiki, label: str, score: float, terms: set[str]) -> Hit:
     summary = PageSummary.model_validate_json(label)
     path = wiki.content / layout.revision_file(summary.page, summary.revision)
-    revision = Revision.model_validate_json(reader.read_logged(path, summary.sha256))
+    revision = reader.load_logged(path, summary.sha256)
     found = {
         passage: [(term, a, b) for term, _, a, b in search_words.terms(passage) if term in terms]
         for passage in search_index.passages(revision)

@@ -8,11 +8,10 @@ from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
 from claimwiki.base.text import count
 from claimwiki.base.wiki import Wiki
-from claimwiki.capture import sources
 from claimwiki.drafting import drafts
 from claimwiki.flow import pages
-from claimwiki.library import collections, queries
-from claimwiki.library.models import Selection
+from claimwiki.flow.read_only import readable
+from claimwiki.library import collections
 from claimwiki.record import layout, writer
 from claimwiki.record.reader import Record
 from claimwiki.research import investigations
@@ -45,18 +44,18 @@ class Status(Model):
 
 
 def status(wiki: Wiki) -> Status:
+    wiki = readable(wiki)
     record = Record(wiki.content)
     current = pages.list_pages(wiki).items  # First, as it brings live collections up to date.
-    bookmarks = queries.select(wiki, Selection())
-    latest = (sources.latest(wiki, url) for url in {urls.identity(b.url) for b in bookmarks})
+    held = collections.list_collections(wiki)
     built = wiki.site / "record" / layout.CHECKPOINT
     found = Status(
         wiki=str(wiki.root),
         key=record.key,
         can_sign=_can_sign(wiki),
-        collections=collections.list_collections(wiki).total,
-        bookmarks=len(bookmarks),
-        captures=dict(Counter(s.status if s else "not_fetched" for s in latest).most_common()),
+        collections=held.total,
+        bookmarks=sum(each.instances for each in held.items),
+        captures=_captures(wiki),
         research=[each.research for each in investigations.every(wiki) if each.state == "active"],
         drafts=len(drafts.pending(wiki)),
         rework=[draft.page for draft in drafts.awaiting_rework(wiki)],
@@ -66,6 +65,18 @@ def status(wiki: Wiki) -> Status:
     )
     steps = [Step(command=f"claimwiki {words}", reason=why) for words, why in _steps(found, record)]
     return found.model_copy(update={"next": steps})
+
+
+def _captures(wiki: Wiki) -> dict[str, int]:
+    """What `sources.latest` says of each bookmarked URL, without loading a bookmark or a source."""
+    attempts = (
+        "SELECT url_identity, status FROM sources ORDER BY status = 'ok', retrieved, position"
+    )
+    latest = dict(map(tuple, wiki.db.execute(attempts)))
+    distinct = {
+        urls.identity(url) for (url,) in wiki.db.execute("SELECT DISTINCT url FROM bookmarks")
+    }
+    return dict(Counter(latest.get(url, "not_fetched") for url in distinct).most_common())
 
 
 def _can_sign(wiki: Wiki) -> bool:

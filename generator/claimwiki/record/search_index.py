@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -12,15 +12,13 @@ from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.files import write_atomic
 from claimwiki.base.wiki import Wiki
 from claimwiki.record.models import Revision
-from claimwiki.record.search_words import FIELDS, Parser, Words
+from claimwiki.record.search_words import FIELDS, Parser, Words, as_lines, in_zones
 
 # isort: split
 from whoosh import fields, index, query  # After search_words, which quietens its warnings.
 
-VERSION = 1
+VERSION = 2
 TITLE_WEIGHT = 3
-# Stands between passages, so that a phrase cannot run from one into the next.
-_BREAK = " ǂ "
 
 State = Literal["current", "stale", "withdrawn"]
 
@@ -56,16 +54,17 @@ def search(
         stamp = _read_stamp(folder)
         if stamp is not None:
             try:
-                return _search(
-                    _current(folder, stamp != as_of, as_of, entries), words, without, part
-                )
+                if stamp != as_of:
+                    _update(folder, as_of, entries())
+                return _search(folder, words, without, part)
             except (ClaimwikiError, OSError):
                 raise
             except Exception:  # Whoosh has no error of its own for a damaged file.
                 pass
         discard(wiki)
         index.create_in(str(wiki.private_folder("search")), _schema())
-        return _search(_current(folder, True, as_of, entries), words, without, part)
+        _update(folder, as_of, entries())
+        return _search(folder, words, without, part)
 
 
 def discard(wiki: Wiki) -> None:
@@ -95,27 +94,22 @@ def _read_stamp(folder: Path) -> str | None:
     return str(as_of) if (version, files) == (VERSION, _files(folder)) else None
 
 
-def _current(
-    folder: Path, is_behind: bool, as_of: str, entries: Callable[[], Iterable[Entry]]
-) -> Any:
+def _update(folder: Path, as_of: str, entries: Iterable[Entry]) -> None:
     opened = index.open_dir(str(folder))
-    if is_behind:
-        with opened.reader() as reader:
-            held = {stored["page"]: stored["label"] for stored in reader.all_stored_fields()}
-        # A compound segment is copied into memory whole each time that it is opened.
-        with opened.writer(limitmb=256, compound=False) as writer:
-            for entry in entries():
-                page = entry.revision.page
-                if (label := held.pop(page, None)) == entry.label:
-                    continue
-                if label is not None:
-                    writer.delete_by_term("page", page)
-                texts = dict(_texts(entry.revision))
-                writer.add_document(page=page, state=entry.state, label=entry.label, **texts)
-            for page in held:
-                writer.delete_by_term("page", page)
-        write_atomic(folder / "stamp", json.dumps([VERSION, _files(folder), as_of]).encode())
-    return opened
+    with opened.reader() as reader:
+        held = {stored["page"]: stored["label"] for stored in reader.all_stored_fields()}
+    # A compound segment is copied into memory whole each time that it is opened.
+    with opened.writer(limitmb=256, compound=False) as writer:
+        for revision, state, label in entries:
+            indexed = held.pop(revision.page, None)
+            if indexed == label:
+                continue
+            if indexed is not None:
+                writer.delete_by_term("page", revision.page)
+            writer.add_document(page=revision.page, state=state, label=label, **_texts(revision))
+        for page in held:
+            writer.delete_by_term("page", page)
+    write_atomic(folder / "stamp", json.dumps([VERSION, _files(folder), as_of]).encode())
 
 
 def passages(revision: Revision) -> list[str]:
@@ -127,16 +121,19 @@ def passages(revision: Revision) -> list[str]:
     return list(dict.fromkeys((*prose, *claims, *quotes, *headings)))
 
 
-def _texts(revision: Revision) -> Iterator[tuple[str, str]]:
-    yield "title", revision.title
-    yield "text", _BREAK.join([revision.title] * TITLE_WEIGHT + passages(revision))
-    yield "claim", _BREAK.join(claim.text for claim in revision.claims)
-    yield "quote", _BREAK.join(each.quote for claim in revision.claims for each in claim.evidence)
-    yield "source", _BREAK.join(f"{s.title} {s.url}" for s in revision.sources if s.cited)
+def _texts(revision: Revision) -> dict[str, str]:
+    claims = (claim.text for claim in revision.claims)
+    quotes = (each.quote for claim in revision.claims for each in claim.evidence)
+    title = as_lines([revision.title] * TITLE_WEIGHT)
+    return {
+        "title": as_lines([revision.title]),
+        "text": f"{title}\n{in_zones(passages(revision), claims, quotes)}",
+        "source": as_lines(f"{s.title} {s.url}" for s in revision.sources if s.cited),
+    }
 
 
-def _search(opened: Any, words: str, without: Iterable[State], part: slice) -> Matches:
-    with opened.searcher() as searcher:
+def _search(folder: Path, words: str, without: Iterable[State], part: slice) -> Matches:
+    with index.open_dir(str(folder)).searcher() as searcher:
         wanted = Parser(searcher.schema).parse(words)
         scores = dict(searcher.search(wanted, limit=None).items())
         left_out = {}

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -11,12 +11,18 @@ warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*whoosh")
 
 from whoosh import analysis, qparser, query  # noqa: E402
 from whoosh.lang.porter2 import stem  # noqa: E402
+from whoosh.query import spans  # noqa: E402
 from whoosh.support.charset import accent_map  # noqa: E402
 
-from claimwiki.base.text import CJK  # noqa: E402
+from claimwiki.base.text import CJK, one_line  # noqa: E402
 
 FIELDS = ("title", "text", "claim", "quote", "source")
 MAX_WORD = 64
+
+# A claim is often its quote word for word, and Whoosh is slow to index. So each passage is indexed
+# once, in `text`, and `claim:` and `quote:` ask for the positions that `in_zones` gives their kind.
+_ZONE = 100_000_000
+_POSITIONS = {"claim": range(_ZONE, 3 * _ZONE), "quote": range(2 * _ZONE, 4 * _ZONE)}
 
 _RUN = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+(?:\+\+|#(?!\w))?")
 _CHINESE = re.compile(f"[{CJK}]{{3,}}")
@@ -51,16 +57,58 @@ def terms(text: str, *, asking: bool = False) -> Iterator[tuple[str, int, int, i
             position += 1
 
 
+def in_zones(prose: Iterable[str], claims: Iterable[str], quotes: Iterable[str]) -> str:
+    """The `text` of a page: mere prose, then claims, claims that are quotes, and other quotes."""
+    claimed, quoted = set(claims), set(quotes)
+    mere_prose = [passage for passage in prose if passage not in claimed and passage not in quoted]
+    zones = (mere_prose, claimed - quoted, claimed & quoted, quoted - claimed)
+    return "\f".join(as_lines(sorted(zone)) for zone in zones)
+
+
+def as_lines(passages: Iterable[str]) -> str:
+    """Passages joined so that a phrase cannot run from one into the next."""
+    return "\n".join(map(one_line, passages))
+
+
 class Words(analysis.Tokenizer):  # type: ignore[misc]
     def __call__(
         self, value: str, positions: bool = False, chars: bool = False, mode: str = "", **more: Any
     ) -> Iterator[Any]:
         token = analysis.Token(positions, chars, mode=mode, **more)
         token.stopped, token.boost = False, 1.0
-        for token.text, token.pos, token.startchar, token.endchar in terms(
-            value, asking=mode == "query"
-        ):
-            yield token
+        for zone, lines in enumerate(value.split("\f")):
+            first = token.pos = zone * _ZONE
+            for line in lines.split("\n"):
+                for token.text, at, token.startchar, token.endchar in terms(
+                    line, asking=mode == "query"
+                ):
+                    token.pos = first + at
+                    yield token
+                first = token.pos + 2
+
+
+class _Within(spans.SpanFirst):  # type: ignore[misc]
+    """Whoosh's query for the start of a field, but with a range of positions as its `limit`."""
+
+    class _Matcher(spans.SpanFirst.SpanFirstMatcher):  # type: ignore[misc]
+        def _get_spans(self) -> list[Any]:
+            return [span for span in self.child.spans() if span.start in self.limit]
+
+    def matcher(self, searcher: Any, context: Any = None) -> Any:
+        return self._Matcher(self._subm(searcher, context), limit=self.limit)
+
+    def children(self) -> list[Any]:
+        return [self.q]
+
+    def estimate_size(self, reader: Any) -> Any:
+        return self.q.estimate_size(reader)
+
+
+def _zoned(part: Any) -> Any:
+    if not isinstance(part, query.Term | query.Phrase) or part.fieldname not in _POSITIONS:
+        return part
+    positions, part.fieldname = _POSITIONS[part.fieldname], "text"
+    return _Within(part, limit=positions)
 
 
 class Parser(qparser.QueryParser):  # type: ignore[misc]
@@ -77,10 +125,11 @@ class Parser(qparser.QueryParser):  # type: ignore[misc]
 
     def parse(self, text: str, *args: Any, **options: Any) -> Any:
         try:
-            return super().parse(text, *args, **options)
+            parsed = super().parse(text, *args, **options)
         except (IndexError, qparser.QueryParserError):
             # Whoosh trips over an operator with nothing to act on. In lower case it is a word.
-            return super().parse(text.lower(), *args, **options)
+            parsed = super().parse(text.lower(), *args, **options)
+        return parsed.accept(_zoned)
 
     def term_query(self, fieldname: str, text: str, *args: Any, **options: Any) -> Any:
         """Unquoted Chinese may be several words: each character must be in a pair that matches."""

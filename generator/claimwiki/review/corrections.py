@@ -1,10 +1,11 @@
 """A reviewer's edits. Each makes a new draft, with a new hash, in place of the one they read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.text import checked, one_line, shorten
 from claimwiki.base.wiki import Wiki
-from claimwiki.drafting import builder, drafts
+from claimwiki.drafting import builder, drafts, prose
 from claimwiki.drafting.drafts import Draft
 from claimwiki.record.models import (
     Block,
@@ -22,24 +23,50 @@ from claimwiki.research import claims, conflicts
 Edit = Callable[[Span], Span | None]
 
 
-def reword(wiki: Wiki, sha256: str, claim: str, text: str) -> Draft:
-    """Give a claim new words, keeping its id and quotes.
+def reword(
+    wiki: Wiki, sha256: str, claim: str, text: str | None, sentences: Mapping[str, str] = {}
+) -> Draft:
+    """Give a claim new words, keeping its id and quotes. With no `text` it keeps its words too.
 
-    The prose follows: sentences that were the claim word for word, or else the one sentence that
-    cites nothing but this claim.
+    `sentences` gives new words for any prose that cites the claim, by its present words. Of the
+    rest, what `follows` the claim takes its new words.
     """
     with wiki.transaction():
         revision, old = _load(wiki, sha256, claim)
-        new = old.model_copy(update={"text": claims.checked_text(text)})
-        alone = [span for span in revision.spans() if span.claims == [claim]]
-        following = [span for span in alone if span.text == old.text]
-        following = following or (alone if len(alone) == 1 else [])
-        if new == old and all(span.text == new.text for span in following):
+        new = old if text is None else old.model_copy(update={"text": claims.checked_text(text)})
+        only_sentences = bool(sentences) and new == old
+        changes = {} if only_sentences else dict.fromkeys(follows(revision, old), new.text)
+        changes |= _checked_sentences(revision, claim, sentences)
+
+        def reworded(span: Span) -> Span:
+            words = changes.get(span.text, span.text) if claim in span.claims else span.text
+            return span if words == span.text else Span(text=words, claims=span.claims)
+
+        sections = _edited(revision, reworded)
+        if (new, sections) == (old, revision.sections):
             raise ClaimwikiError("unchanged", "Those are the same words.", "Change them first.")
-        sentence = Span(text=new.text, claims=[claim])
-        sections = _edited(revision, lambda span: sentence if span in following else span)
         versions = {each.id: each for each in revision.claims} | {claim: new}
         return _redraft(wiki, revision, sections=sections, claims=versions)
+
+
+def follows(revision: Revision, claim: Claim) -> list[str]:
+    """The prose that states the claim, and so takes its words when it is reworded.
+
+    That is the claim word for word, or else the one sentence that cites it and nothing else.
+    A table cell or a piece of code is no sentence, and a sentence would not fit in its place.
+    """
+    citing = [span for span in revision.spans() if claim.id in span.claims]
+    if any(span.text == claim.text for span in citing):
+        return [claim.text]
+    running = [
+        span
+        for section in revision.sections
+        for block in section.blocks
+        if block.type in ("paragraph", "list")
+        for span in Section(heading="", blocks=[block]).spans()
+        if span.claims == [claim.id]
+    ]
+    return [running[0].text] if len(running) == 1 else []
 
 
 def drop(wiki: Wiki, sha256: str, claim: str, by: str, reason: str = "") -> Draft:
@@ -80,6 +107,20 @@ def _load(wiki: Wiki, sha256: str, claim: str) -> tuple[Revision, Claim]:
             return revision, each
     message = f"The draft of {revision.page} has no claim {claim!r}."
     raise ClaimwikiError("unknown_claim", message, f"See `claimwiki review {revision.page}`.")
+
+
+def _checked_sentences(revision: Revision, claim: str, given: Mapping[str, str]) -> dict[str, str]:
+    citing = {one_line(span.text): span.text for span in revision.spans() if claim in span.claims}
+    changes = {}
+    for old, new in given.items():
+        present = citing.get(one_line(old))
+        if present is None:
+            message = f"No sentence that cites {claim} reads “{shorten(old, 80)}”."
+            hint = f"Copy it from `claimwiki review {revision.page}`."
+            raise ClaimwikiError("unknown_sentence", message, hint)
+        words = checked(new, "sentence", prose.MAX_TEXT).replace("\r\n", "\n")
+        changes[present] = words if "\n" in present else one_line(words)  # Code keeps its lines.
+    return changes
 
 
 def _redraft(wiki: Wiki, revision: Revision, **changes: object) -> Draft:

@@ -4,7 +4,7 @@ A draft's page is at its hash, and its forms post there, so a tab can only ever 
 that it shows.
 """
 
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -31,14 +31,22 @@ class Form:
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, [""])[0]
 
+    def every(self, name: str) -> list[str]:
+        return self.fields.get(name, [])
+
+    def sentences(self) -> dict[str, str]:
+        """The sentences that were edited: the new words of each, by its old ones."""
+        pairs = zip(self.every("was"), self.every("sentence"), strict=False)
+        return {was: now for was, now in pairs if was != now}
+
 
 class Desk:
     def __init__(self, wiki: Wiki, by: str | None) -> None:
         self.wiki = wiki
         self.by = by or ""
         self._outcome = ""
-        # A draft's bytes never change, and checking its claims can be slow.
-        self._sheet = lru_cache(maxsize=1024)(lambda sha256: sheet.sheet(wiki, sha256))
+        # The queue is sorted after every decision, and checking a draft's claims can be slow.
+        self._queued = cache(lambda sha256: sheet.sheet(wiki, sha256))
         self._templates = Environment(
             loader=FileSystemLoader(ASSETS),
             autoescape=True,
@@ -49,8 +57,10 @@ class Desk:
         self._templates.tests["web"] = urls.is_web
         self._templates.globals.update(
             count=text.count,
+            follows=corrections.follows,
             gap_after=diff.gap_after,
             flag_words=sheet.FLAG_WORDS,
+            restores_words=sheet.RESTORES_WORDS,
             role_words=sheet.ROLE_WORDS,
             surroundings=self._surroundings,
         )
@@ -63,7 +73,7 @@ class Desk:
         outcome, self._outcome = self._outcome, ""
         if not name:
             return self._render("queue.html", sheets=self._queue(), outcome=outcome)
-        shown = self._sheet(drafts.get_pending(self.wiki, name).sha256)
+        shown = sheet.sheet(self.wiki, drafts.get_pending(self.wiki, name).sha256)
         return self._render(
             "draft.html",
             sheet=shown,
@@ -79,7 +89,7 @@ class Desk:
         self.by = form["by"].strip() or self.by
         action, claim = form["action"], form["claim"]
         if action == "reword":
-            made = corrections.reword(self.wiki, name, claim, form["text"])
+            made = corrections.reword(self.wiki, name, claim, form["text"], form.sentences())
             self._outcome = "Reworded. This is a new draft, with a new hash."
             return f"{made.sha256}#{claim}"
         if action == "drop":
@@ -87,7 +97,7 @@ class Desk:
             made = corrections.drop(self.wiki, name, claim, by, form["reason"])
             self._outcome = "Dropped. This is a new draft, with a new hash."
             return made.sha256
-        hashes = [name] if name else form.fields.get("draft", [])
+        hashes = [name] if name else form.every("draft")
         self._outcome = self._decide(action, hashes, form["note"], bulk=not name)
         return next((each.sha256 for each in self._queue()), "") if name else ""
 
@@ -112,7 +122,7 @@ class Desk:
         return f"{verb} {what}."
 
     def _queue(self) -> list[Sheet]:
-        waiting = [self._sheet(draft.sha256) for draft in drafts.pending(self.wiki)]
+        waiting = [self._queued(draft.sha256) for draft in drafts.pending(self.wiki)]
         return sorted(waiting, key=lambda each: (-each.warnings, -each.uncited, -len(each.flagged)))
 
     def _surroundings(self, evidence: Evidence, source: SourceEntry) -> tuple[str, str]:

@@ -12,8 +12,9 @@ from claimwiki.drafting.drafts import Draft
 from claimwiki.drafting.support import checks
 from claimwiki.drafting.support.checks import Assessment, SupportWarning
 from claimwiki.drafting.support.settings import SupportSettings
-from claimwiki.record import diff, reader
-from claimwiki.record.models import Claim, Revision
+from claimwiki.record import diff, reader, tip
+from claimwiki.record.entries import Notice, NoticeCode
+from claimwiki.record.models import Claim, Revision, Span, Table
 from claimwiki.research.quotes import CONTEXT
 
 Flag = Literal["private_address", "possible_token"]
@@ -27,6 +28,11 @@ ROLE_WORDS = {
     "unread": "Could not be read",
     "observation": "Observed, not archived",
 }
+RESTORES_WORDS = "This page was withdrawn or redacted. Approving the draft publishes it again."
+_STALE_WORDS: dict[NoticeCode, str] = {
+    "source_changed": "A quote is no longer on its source's page.",
+    "source_gone": "A source's page is gone.",
+}
 
 
 class Sentence(Model):
@@ -34,6 +40,10 @@ class Sentence(Model):
 
     text: str
     warnings: list[SupportWarning]
+    claims: list[str]
+    """All that it cites. It is checked against their quotes together."""
+    row: str | None
+    """The table row, if it is a cell: alone, a cell says little."""
 
 
 class CheckedClaim(Claim):
@@ -44,10 +54,13 @@ class CheckedClaim(Claim):
     sentences: list[Sentence]
     conflicts: list[str]
     """The open conflicts of which it is a side."""
+    stale: list[str]
+    """What `recheck` found of its sources, where a notice on the page is still open."""
 
     @property
     def warning_count(self) -> int:
-        return len(self.warnings) + sum(len(sentence.warnings) for sentence in self.sentences)
+        of_sentences = sum(len(sentence.warnings) for sentence in self.sentences)
+        return len(self.warnings) + of_sentences + len(self.stale)
 
 
 class PublicUrl(Model):
@@ -66,6 +79,10 @@ class Sheet(Draft):
     urls: list[PublicUrl]
     changes: diff.Diff | None
     """From the page's last revision, if it has one."""
+    corrected: diff.Diff | None
+    """From the draft as its author made it, if a reviewer has edited it."""
+    restores: bool
+    """Whether approval brings back a page that is withdrawn or redacted."""
     draft: Revision
     """Everything that approval makes public."""
 
@@ -94,16 +111,21 @@ def named(wiki: Wiki, name: str) -> Draft:
 def sheet(wiki: Wiki, sha256: str) -> Sheet:
     draft = drafts.get(wiki, sha256)
     revision = drafts.load(wiki, draft.sha256)
-    checked = _checked_claims(revision, SupportSettings.load(wiki))
-    last = reader.latest(wiki, draft.page)
-    follows = last is not None and last.revision + 1 == revision.revision
+    checked = _checked_claims(wiki, revision)
+    sentences = {(s.text, s.row, *s.claims): s for claim in checked for s in claim.sentences}
+    head, last = reader.head(wiki, draft.page), reader.latest(wiki, draft.page)
+    is_next = head is not None and head.sha256 == revision.parent
+    original = drafts.before_corrections(wiki, draft)
     return Sheet(
         **dict(draft),
         checked=sorted(checked, key=lambda c: (-c.warning_count, not c.conflicts, c.score)),
-        warnings=sum(claim.warning_count for claim in checked),
+        warnings=sum(len(claim.warnings) for claim in checked)
+        + sum(len(sentence.warnings) for sentence in sentences.values()),
         uncited_sentences=[span.text for span in revision.spans() if not span.claims],
         urls=public_urls(revision),
-        changes=diff.compare(last, revision) if follows else None,
+        changes=diff.compare(last, revision) if last and is_next else None,
+        corrected=original and diff.compare(drafts.load(wiki, original.sha256), revision),
+        restores=is_next and head is not None and not head.is_current,
         draft=revision,
     )
 
@@ -126,39 +148,78 @@ def _flags(url: str) -> list[Flag]:
     return [flag for flag, holds in found.items() if holds]
 
 
-def _checked_claims(revision: Revision, settings: SupportSettings) -> list[CheckedClaim]:
+def _checked_claims(wiki: Wiki, revision: Revision) -> list[CheckedClaim]:
     """Check each claim, and each sentence that cites it: the sentence is what readers will read."""
     texts = {claim.id: claim.text for claim in revision.claims}
-    evidence = {claim.id: claim.evidence for claim in revision.claims}
-    sources = {source.id: source for source in revision.sources}
-    reworded = [
-        span
-        for span in revision.spans()
-        if span.claims and span.text not in (texts[claim] for claim in span.claims)
-    ]
-    statements = [(claim.text, claim.evidence) for claim in revision.claims]
-    statements += [(s.text, [e for claim in s.claims for e in evidence[claim]]) for s in reworded]
-    verdicts = checks.assess(
-        [(text, [each.quote for each in quoted]) for text, quoted in statements],
-        subjects=[advice.subject(sources[e.source] for e in quoted) for _, quoted in statements],
-        entailment=settings.entailment,
-        model=settings.model,
-    )
-    of_spans = list(zip(reworded, verdicts[len(revision.claims) :], strict=True))
+    own_words = [s for s in revision.spans() if any(s.text != texts[claim] for claim in s.claims)]
+    statements = [Span(text=claim.text, claims=[claim.id]) for claim in revision.claims]
+    verdicts = _assessed(revision, [*statements, *own_words], SupportSettings.load(wiki))
+    of_spans = list(zip(own_words, verdicts[len(statements) :], strict=True))
+    rows, stale = _table_rows(revision), _stale(wiki, revision)
 
     def checked(claim: Claim, own: Assessment) -> CheckedClaim:
-        citing = [(span, verdict) for span, verdict in of_spans if claim.id in span.claims]
+        citing = [(s, v) for s, v in of_spans if claim.id in s.claims and s.text != claim.text]
         return CheckedClaim(
             **dict(claim),
             score=min([own.score, *(verdict.score for _, verdict in citing)]),
             warnings=own.warnings,
-            sentences=[Sentence(text=span.text, warnings=v.warnings) for span, v in citing],
+            sentences=[
+                Sentence(text=s.text, warnings=v.warnings, claims=s.claims, row=rows.get(id(s)))
+                for s, v in citing
+            ],
             conflicts=[
                 c.id for c in revision.conflicts if claim.id in c.claims and not c.resolution
             ],
+            stale=stale[claim.id],
         )
 
     return [checked(claim, own) for claim, own in zip(revision.claims, verdicts, strict=False)]
+
+
+def _assessed(revision: Revision, spans: list[Span], settings: SupportSettings) -> list[Assessment]:
+    evidence = {claim.id: claim.evidence for claim in revision.claims}
+    sources = {source.id: source for source in revision.sources}
+    behind = [[each for claim in span.claims for each in evidence[claim]] for span in spans]
+    return checks.assess(
+        [
+            (s.text, [each.quote for each in quoted])
+            for s, quoted in zip(spans, behind, strict=True)
+        ],
+        subjects=[advice.subject(sources[each.source] for each in quoted) for quoted in behind],
+        entailment=settings.entailment,
+        model=settings.model,
+    )
+
+
+def _tables(revision: Revision) -> list[Table]:
+    blocks = (block for section in revision.sections for block in section.blocks)
+    return [block for block in blocks if isinstance(block, Table)]
+
+
+def _table_rows(revision: Revision) -> dict[int, str]:
+    """The row of each span in a table, by the span's identity: equal cells are common."""
+    found: dict[int, str] = {}
+    for row in (row for table in _tables(revision) for row in table.rows):
+        words = " | ".join(" ".join(span.text for span in cell) for cell in row)
+        found |= {id(span): words for cell in row for span in cell}
+    return found
+
+
+def _stale(wiki: Wiki, revision: Revision) -> dict[str, list[str]]:
+    def notice(code: NoticeCode, claim: Claim, source: str) -> Notice:
+        return Notice(
+            page=revision.page, revision=revision.revision, code=code, claim=claim.id, source=source
+        )
+
+    with tip.opened(wiki) as log:
+        return {
+            claim.id: [
+                words
+                for code, words in _STALE_WORDS.items()
+                if any(log.is_open(notice(code, claim, each.source)) for each in claim.evidence)
+            ]
+            for claim in revision.claims
+        }
 
 
 def other_public_facts(revision: Revision) -> list[tuple[str, str]]:
@@ -168,12 +229,7 @@ def other_public_facts(revision: Revision) -> list[tuple[str, str]]:
     facts: dict[str, Sequence[str | None]] = {
         "Headings": [section.heading for section in revision.sections],
         "Table labels": [
-            span.text
-            for section in revision.sections
-            for block in section.blocks
-            if block.type == "table"
-            for cell in block.header
-            for span in cell
+            span.text for table in _tables(revision) for cell in table.header for span in cell
         ],
         "Change note": [revision.change_note],
         "Written by": [origin.method, origin.by, origin.model],

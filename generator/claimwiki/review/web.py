@@ -55,7 +55,9 @@ class _Handler(BaseHTTPRequestHandler):
         if not length.isdecimal() or len(length) > 9 or int(length) > MAX_FORM:
             self._send(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "The form is too large.", "text/plain")
             return
-        fields = parse_qs(self.rfile.read(int(length)).decode(errors="replace"))
+        fields = parse_qs(
+            self.rfile.read(int(length)).decode(errors="replace"), keep_blank_values=True
+        )
 
         def act() -> None:
             target = self.server.desk.act(name, Form(fields))
