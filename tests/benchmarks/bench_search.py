@@ -12,7 +12,7 @@ from claimwiki.flow.searching import search
 from support import corpus, records
 
 QUERIES = {
-    "English": ["transaction", "commit message", '"primary key"', "title:index", "remote branch"],
+    "English": ["transaction", "commit message", '"primary key"', "title:index", "quote:branch"],
     "Chinese": ["软件包", "内核", "配置文件", "网络 接口", "文件系统 权限"],
 }
 

@@ -176,6 +176,30 @@ def test_status_counts_each_url_once_by_its_best_capture(cli, export, web):
     assert (now["bookmarks"], now["captures"]) == (6, {"ok": 1, "gone": 1, "not_fetched": 1})
 
 
+def test_staleness_follows_each_import_however_often_it_was_asked(cli, wiki, export):
+    cli("run", export, "--approve", "tester", *GENTLY)
+    assert "orphan" not in [problem["code"] for problem in cli("lint")["items"]]
+    whole = export.read_text("utf-8")
+    for text, stale in ((whole.replace("/absent", "/other"), 1), (whole, 0)):
+        export.write_text(text, "utf-8")
+        cli("import", export, "--complete")
+        assert cli("status")["stale"] == cli("status")["stale"] == stale
+        assert cli("search", "kettle")["left_out"]["stale"] == stale
+        (wiki.private / "bookmark-changes.json").write_text("[damaged", "utf-8")
+        assert cli("page", "show", "kettles")["stale"] is bool(stale)
+
+
+def test_draft_names_only_a_few_of_the_topics_skipped_for_one_reason(cli, tmp_path):
+    folders = (
+        f'<DT><H3>F{n}</H3><DL><DT><A HREF="https://{n}.example/">A</A></DL>' for n in range(9)
+    )
+    (tmp_path / "many.html").write_text("".join(folders), "utf-8")
+    cli("import", tmp_path / "many.html")
+    assert cli.text("draft").splitlines()[3:] == [
+        "Not drafted: 6 more like these, which --json lists."
+    ]
+
+
 def test_a_missing_key_is_noticed_before_any_work(cli, wiki, export, web):
     (wiki.private / "signing.key").unlink()
     assert cli.refused("run", export, "--approve", "tester", *GENTLY)["code"] == "missing_key"

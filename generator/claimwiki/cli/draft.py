@@ -19,6 +19,8 @@ from claimwiki.drafting.pages import PAGE_SHAPE, HostPage
 from claimwiki.library.models import Selection
 from claimwiki.record.models import Origin
 
+SHOWN = 3
+
 
 @command("draft", example="claimwiki draft --card Ferry\nclaimwiki draft --from page.json")
 @click.option("--from", "page_file", metavar="FILE", help="A host's page, as JSON.")
@@ -51,8 +53,12 @@ def draft(
 
 
 def _report_lines(report: DraftReport) -> Iterator[str]:
-    for skipped in report.skipped:
-        yield styled(f"Not drafted: {skipped.title}. {skipped.reason}", "yellow")
+    for code in dict.fromkeys(each.code for each in report.skipped):
+        alike = [each for each in report.skipped if each.code == code]
+        for skipped in alike[:SHOWN]:
+            yield styled(f"Not drafted: {skipped.title}. {skipped.reason}", "yellow")
+        if len(alike) > SHOWN:
+            yield f"Not drafted: {len(alike) - SHOWN:,} more like these, which --json lists."
     if report.unchanged:
         yield f"Unchanged: {count(len(report.unchanged), 'page')}."
     yield from _draft_lines(report.items)

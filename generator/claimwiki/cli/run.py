@@ -87,6 +87,9 @@ def _finish(session: Session, result: flow.RunResult, untold: Iterable[str]) -> 
 def _drafted_lines(result: flow.Drafted) -> Iterator[str]:
     imported = result.imported
     yield f"Imported   {count(imported.instances, 'bookmark')} into “{result.collection}”"
+    if imported.missing:
+        kept = f"Kept {count(imported.missing, 'bookmark')} that this export lacks."
+        yield f"           {kept} To drop them: `claimwiki import FILE --complete`."
     yield from _some([str(warning) for warning in imported.warnings], "`claimwiki import`")
     yield f"Captured   {result.captured:,} of {count(result.captured + len(result.unread), 'URL')}"
     reasons = Counter(f"{each.status}: {each.reason}" for each in result.unread)
@@ -96,7 +99,7 @@ def _drafted_lines(result: flow.Drafted) -> Iterator[str]:
     unchanged = f", {result.unchanged:,} unchanged" if result.unchanged else ""
     yield f"Drafted    {count(result.drafts, 'page')}{unchanged}"
     yield from _some(
-        [f"{each.title}: {each.reason}" for each in result.skipped], "`claimwiki draft`"
+        [f"{each.title}: {each.reason}" for each in result.skipped], "`claimwiki draft --json`"
     )
 
 

@@ -9,6 +9,7 @@ from claimwiki.base.wiki import Wiki
 from claimwiki.capture import sources
 from claimwiki.drafting import builder, drafts, pages, prose, topics
 from claimwiki.drafting.drafts import Draft
+from claimwiki.drafting.keyless import readings
 from claimwiki.drafting.pages import HostPage
 from claimwiki.record import reader
 from claimwiki.record.models import Origin, Revision, Unread
@@ -49,22 +50,14 @@ def draft_host_page(wiki: Wiki, page: HostPage, origin: Origin) -> Draft:
         place=anchor.place if anchor else None,
         part_of=anchor.part_of if anchor else None,
         read=page.sources if "sources" in page.model_fields_set else _reviewed(wiki, wanted),
-        unread=unread(wiki, wanted) if wanted or not earlier else earlier.unread,
+        unread=_unread(wiki, wanted) if wanted or not earlier else earlier.unread,
         drop_observations=page.drop_observations,
     )
     return drafts.save(wiki, builder.assemble(wiki, outline))
 
 
-def unread(wiki: Wiki, urls: Iterable[str]) -> list[Unread]:
-    """Those of the URLs that have no readable capture, each with the reason."""
-    found = {url: sources.latest(wiki, url) for url in urls}
-    return [
-        Unread(url=url, status=source.status, reason=source.reason or source.status)
-        if source
-        else Unread(url=url, status="not_fetched", reason="It has not been fetched.")
-        for url, source in found.items()
-        if source is None or source.status != "ok"
-    ]
+def _unread(wiki: Wiki, urls: Iterable[str]) -> list[Unread]:
+    return [each for url in dict.fromkeys(urls) if (each := readings.of_url(wiki, url).unread)]
 
 
 def _require_within_limits(page: HostPage) -> None:

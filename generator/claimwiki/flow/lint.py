@@ -71,6 +71,8 @@ class _Gist(NamedTuple):
     title: str
     links: set[str]
     claims: frozenset[str]
+    shelf: tuple[str, ...] | None
+    """The collection and parent folder, for a page about a browser's folder, which has no edges."""
 
 
 def lint(wiki: Wiki, *, limit: int | None = None, offset: int = 0) -> Lint:
@@ -82,7 +84,7 @@ def lint(wiki: Wiki, *, limit: int | None = None, offset: int = 0) -> Lint:
     for summary, revision in pages.survey(wiki, Record(wiki.content)):
         if summary.withdrawn:
             continue
-        page = revision.page
+        page, scope = revision.page, revision.scope
         found += (
             _problem(page, why.code, why.detail or why.code, why.claim) for why in summary.reasons
         )
@@ -91,6 +93,7 @@ def lint(wiki: Wiki, *, limit: int | None = None, offset: int = 0) -> Lint:
             title=one_line(revision.title).casefold(),
             links={link.page for link in revision.links} | set(filter(None, [revision.part_of])),
             claims=frozenset(claim.text for claim in revision.claims),
+            shelf=(scope.collection, *scope.folder[:-1]) if scope and not scope.card else None,
         )
     found += [*_link_problems(gists), *_duplicates(gists)]
     order = list(RULES)
@@ -150,11 +153,14 @@ def _damage(wiki: Wiki, source_id: str) -> str | None:
 
 def _link_problems(gists: dict[str, _Gist]) -> Iterator[Problem]:
     linked = {target for gist in gists.values() for target in gist.links}
+    shelves = Counter(gist.shelf for gist in gists.values() if gist.shelf)
     for page, gist in gists.items():
         for target in sorted(gist.links - gists.keys()):
             yield _problem(page, "broken_link", f"It links to {target}, which is no current page.")
         # Backlinks are shown on the site, so a link in either direction leads to the page.
-        if len(gists) > 1 and page not in linked and not gist.links & gists.keys():
+        is_linked = page in linked or gist.links & gists.keys()
+        has_siblings = gist.shelf and shelves[gist.shelf] > 1
+        if len(gists) > 1 and not (is_linked or has_siblings):
             yield _problem(page, "orphan", "No page links to it, and it links to none.")
 
 

@@ -5,9 +5,8 @@ from typing import Literal
 
 from claimwiki.base.results import Listing, Model, listing
 from claimwiki.base.wiki import Wiki
-from claimwiki.drafting import topics
+from claimwiki.flow import bookmark_changes
 from claimwiki.flow.read_only import readable
-from claimwiki.library import collections
 from claimwiki.record import diff as differences
 from claimwiki.record import markdown, notices
 from claimwiki.record.entries import Approval, NoticeCode, NoticeEntry
@@ -75,18 +74,19 @@ def list_pages(
 
 def survey(wiki: Wiki, record: Record) -> Iterator[tuple[PageSummary, Revision]]:
     """The last revision of each page, withdrawn or not, that has not been redacted."""
-    library = _library(wiki)
-    for page, history in record.pages.items():
-        if history.latest.revision not in history.redacted:
-            revision = record.revision(page)
-            yield _summary(history, revision, library), revision
+    with bookmark_changes.judge(readable(wiki)) as changed:
+        for page, history in record.pages.items():
+            if history.latest.revision not in history.redacted:
+                revision = record.revision(page)
+                yield _summary(history, revision, changed), revision
 
 
 def show(wiki: Wiki, page: str, revision: int | None = None) -> PageView:
     """Raises `unknown_page`, `unknown_revision` or `redacted`."""
     record = Record(wiki.content)
     found, past = record.revision(page, revision), record.history(page)
-    fields = dict(found) | dict(_summary(past, found, _library(wiki)))
+    with bookmark_changes.judge(readable(wiki)) as changed:
+        fields = dict(found) | dict(_summary(past, found, changed))
     return PageView(**fields, latest=past.latest.revision, markdown=markdown.render(found))
 
 
@@ -129,19 +129,13 @@ def diff(wiki: Wiki, page: str, old: int | None = None, new: int | None = None) 
     return differences.compare(record.revision(page, old) if old else None, after)
 
 
-def _library(wiki: Wiki) -> topics.Survey:
-    wiki = readable(wiki)
-    collections.refresh_live(wiki)
-    return topics.Survey(wiki)
-
-
-def _summary(past: History, revision: Revision, library: topics.Survey) -> PageSummary:
+def _summary(past: History, revision: Revision, changed: bookmark_changes.Changed) -> PageSummary:
     entry = past.revisions[revision.revision - 1]
     reasons = [
         Staleness(**notice.model_dump(include=set(Staleness.model_fields)))
         for notice in notices.open_notices(past, revision)
     ]
-    if revision.scope and library.changed(revision.scope):
+    if revision.scope and changed(revision.scope):
         place = "card" if revision.scope.card else "folder"
         detail = f"A bookmark was added to its {place}, or removed from it."
         reasons.append(Staleness(code="bookmarks_changed", detail=detail))

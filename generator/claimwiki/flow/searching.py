@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 
 from claimwiki.base import text
-from claimwiki.base.ids import sha256
 from claimwiki.base.results import Listing, Progress, no_progress
 from claimwiki.base.wiki import Wiki
-from claimwiki.flow import pages
+from claimwiki.flow import bookmark_changes, pages
 from claimwiki.flow.pages import PageSummary
 from claimwiki.flow.read_only import readable
-from claimwiki.library import collections
 from claimwiki.record import layout, reader, search_index, search_words
 from claimwiki.record.models import Claim, Conflict, Revision, SourceEntry
 from claimwiki.record.search_index import State
@@ -51,7 +49,7 @@ def search(
     matches = search_index.search(
         wiki,
         text.one_line(text.checked(query, "query", MAX_QUERY)),
-        as_of=_as_of(wiki),
+        as_of=bookmark_changes.as_of(wiki),
         entries=lambda: _entries(wiki, progress),
         without=[state for state, wanted in shown.items() if not wanted],
         part=slice(offset, offset + (DEFAULT_LIMIT if limit is None else limit)),
@@ -61,13 +59,6 @@ def search(
         items=[_hit(wiki, label, score, matches.terms) for label, score in matches.ranked],
         left_out=dict.fromkeys(shown, 0) | matches.left_out,
     )
-
-
-def _as_of(wiki: Wiki) -> str:
-    """Changes whenever a page or its staleness may have."""
-    collections.refresh_live(wiki)
-    versions = [(c.collection, c.version) for c in collections.list_collections(wiki).items]
-    return sha256(layout.read(wiki.content / layout.CHECKPOINT) + repr(versions).encode())
 
 
 def _entries(wiki: Wiki, progress: Progress) -> Iterator[search_index.Entry]:

@@ -6,7 +6,8 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
-from claimwiki.base.errors import ClaimwikiError, from_os_error
+from claimwiki.base.errors import ClaimwikiError
+from claimwiki.base.refusals import REFUSALS, explained
 from claimwiki.base.wiki import Wiki
 from claimwiki.review.desk import Desk, Form
 
@@ -87,8 +88,8 @@ class _Handler(BaseHTTPRequestHandler):
             action()
         except ConnectionError:
             return
-        except (ClaimwikiError, OSError) as error:
-            refusal = from_os_error(error) if isinstance(error, OSError) else error
+        except REFUSALS as error:
+            refusal = explained(error)
             missing = refusal.code == "unknown_draft"
             status = HTTPStatus.NOT_FOUND if missing else HTTPStatus.CONFLICT
             self._send(status, self.server.desk.refusal(name, refusal))
