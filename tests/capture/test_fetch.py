@@ -158,6 +158,18 @@ def test_refresh_is_conditional_and_gives_this_attempt(wiki, web):
     assert fetched(wiki, url) == [back]
 
 
+@pytest.mark.parametrize(("year", "is_sent"), [(2001, True), (2999, False)])
+def test_a_date_is_relied_on_only_if_it_was_before_the_capture(wiki, web, year, is_sent):
+    page = web["/a"] = Reply(TIDES, headers={"Last-Modified": f"Tue, 02 Jan {year} 03:04:05 GMT"})
+    fetched(wiki, web.url("/a"))
+    web["/a"] = Reply("", 404)
+    fetched(wiki, web.url("/a"), refresh=True)
+    assert ("If-Modified-Since" in web.requests[-1].headers) == is_sent
+    web["/a"] = page  # What comes back after it was gone may be an older file.
+    fetched(wiki, web.url("/a"), refresh=True)
+    assert "If-Modified-Since" not in web.requests[-1].headers
+
+
 def test_a_second_fetch_asks_only_for_what_may_have_changed(wiki, cli, web, tmp_path, monkeypatch):
     monkeypatch.setenv("CLAIMWIKI_FETCH_RETRIES", "0")
     web["/ok"], web["/busy"] = TIDES, Reply("", 503)

@@ -4,6 +4,7 @@ import asyncio
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import datetime
 from http import HTTPStatus
 
 import httpx
@@ -15,7 +16,7 @@ from claimwiki.capture.failure import Unreadable
 from claimwiki.capture.recording import Attempt
 from claimwiki.capture.sources import Redirect, Source
 from claimwiki.capture.web.client import MAX_REDIRECTS, Web, follow, parse, redirect
-from claimwiki.capture.web.replies import Reply
+from claimwiki.capture.web.replies import Reply, http_date
 
 _SECRET_HEADER = re.compile("cookie|authorization|token|session|csrf")
 _CHALLENGE_STATUSES = (403, 429, 503)
@@ -119,6 +120,10 @@ def _conditions(known: Source | None) -> dict[str, dict[str, str]]:
         return {}
     names = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
     headers = {ask: known.headers[had] for had, ask in names.items() if had in known.headers}
+    # A date counts whole seconds, so it cannot show an edit made in the second of the capture.
+    modified, sent = (http_date(known.headers.get(name, "")) for name in ("last-modified", "date"))
+    if not modified or modified >= (sent or datetime.fromisoformat(known.retrieved)):
+        headers.pop("If-Modified-Since", None)
     return {urls.identity(known.final_url): {k: v for k, v in headers.items() if v.isascii()}}
 
 

@@ -49,8 +49,7 @@ class Capturer:
         must_render = self._ways.render and (
             self._ways.render_all or (known is not None and known.via == "render")
         )
-        # A server that says "not modified" would leave lost raw bytes lost.
-        held = known and archive.has_raw(self._wiki, known.raw_sha256) and not must_render
+        held = known and not must_render and self._may_be_current(known)
         try:
             reply, attempt = await ask(self._web, self._reading, url, known if held else None)
         except Unreadable as failure:
@@ -91,6 +90,11 @@ class Capturer:
         for url, reason in objections.items():
             if reason:
                 yield await self._finish(url, Attempt(Extracted("skipped", reason), via=service))
+
+    def _may_be_current(self, known: Source) -> bool:
+        """Whether "not modified" would do: not for lost bytes, nor for a page gone since."""
+        last = sources.last_attempt(self._wiki, known.url) or known
+        return last.status != "gone" and archive.has_raw(self._wiki, known.raw_sha256)
 
     async def _rendered(self, url: str, reply: Reply, direct: Attempt) -> Attempt:
         """The page as a browser shows it, if that is any better."""

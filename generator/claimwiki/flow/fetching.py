@@ -92,7 +92,9 @@ def _wanted(
 
         wanted += read_urls(from_path)
     if selection != Selection() or not (urls or from_path):
+        from claimwiki.library.collections import refresh_live
         from claimwiki.library.queries import select
 
+        refresh_live(wiki)
         wanted += (bookmark.url for bookmark in select(wiki, selection))
     return wanted
