@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from claimwiki.base import urls
 
@@ -14,6 +16,11 @@ from claimwiki.base import urls
 )
 def test_spellings_of_one_url_are_the_same(one, other):
     assert urls.identity(one) == urls.identity(other)
+
+
+@given(st.lists(st.sampled_from([*"/?#!a=.茶 ", "%2f", "%2F", "#/"]), max_size=8).map("".join))
+def test_the_case_of_the_host_never_counts(rest):
+    assert urls.identity(f"https://a.example/{rest}") == urls.identity(f"https://A.example/{rest}")
 
 
 @pytest.mark.parametrize("other", ["/A", "/a?b=1", "/a/", "/a#/route", ":8443/a"])
