@@ -208,3 +208,9 @@ def test_importing_a_merge_conflict_blames_git_and_not_the_file(cli, root):
     save(root / POTS_FILE, "<<<<<<< HEAD")
     assert cli.refused("import", root)["code"] == "git_busy"
     assert cli.refused("import", root, "--snapshot")["code"] == "invalid_json"
+
+
+def test_fetch_sees_a_bookmark_that_was_just_added(cli, tmp_path):
+    cli("import", save(tmp_path / "b.txt", "about:one"), "--live")
+    save(tmp_path / "b.txt", "about:one\nabout:two")
+    assert [item["url"] for item in cli("fetch")["items"]] == ["about:one", "about:two"]
