@@ -86,11 +86,16 @@ def test_retries_are_bounded(web, endpoint):
     assert len(web.requests) == 6
 
 
-@pytest.mark.parametrize("reply", [Reply({}, 402, NOW), Reply({}, 401, NOW), hang_up])
+@pytest.mark.parametrize("reply", [*(Reply({}, n, NOW) for n in (401, 402, 500, 504)), hang_up])
 def test_what_would_not_help_or_may_pay_twice_is_never_retried(web, endpoint, reply):
     web["/x"] = reply
     failure(endpoint, retries=5)
     assert len(web.requests) == 1
+
+
+def test_a_get_is_free_and_is_tried_again_after_any_server_error(web, endpoint):
+    web["/x"] = in_turn(Reply({}, 504, NOW), {"answer": "yes"})
+    assert endpoint.get("/x", retries=1).data == {"answer": "yes"}
 
 
 def test_a_long_pause_is_reported_instead_of_slept(web, endpoint):
@@ -148,6 +153,22 @@ def test_the_key_is_in_no_message_and_no_kept_reply(web, key):
     error = failure(endpoint)
     assert error.code == "key_refused"
     assert "0123456789" not in f"{error} {error.raw} {endpoint!r}"
+
+
+@pytest.mark.parametrize(
+    "echo", ["a/b+c=", r"a\/b+c=", r"a/b\u002Bc\u003d", r"a\\\/b\\u002bc=", "a%2Fb%2Bc%3D"]
+)
+def test_an_echoed_key_is_taken_out_however_it_is_escaped(web, echo):
+    web["/x"] = f'{{"answer": "Hello {echo}0123456789"}}'.encode()
+    reply = Endpoint("acme", web.base, 5, "a/b+c=0123456789").post("/x", {})
+    assert reply.raw == b'{"answer": "Hello [key]"}'
+
+
+def test_a_placeholder_key_is_left_in_text(web):
+    web["/x"] = {"answer": "There are none."}
+    assert Endpoint("acme", web.base, 5, "none").post("/x", {}).data == {
+        "answer": "There are none."
+    }
 
 
 def test_half_an_emoji_becomes_text_that_can_be_stored(web, endpoint):

@@ -118,17 +118,39 @@ def test_domain_filters_hold_even_when_the_service_ignores_them(wiki, services, 
     def found(**filters):
         return [hit.url for hit in search(wiki, "tides", **filters).items]
 
-    assert found(include_domains=["https://B.example/"]) == [B]
-    assert found(exclude_domains=["*.b.example", "wiki.corp"]) == [A, C]
+    assert found(include_domains=["b.example"]) == [B]
+    assert found(exclude_domains=["b.example", "wiki.corp"]) == [A, C]
     assert found(include_domains=["a.example", "c.example"], exclude_domains=["c.example"]) == [A]
     sent = " ".join(request.path + request.body.decode() for request in services.requests(name))
     assert "b.example" in sent
     assert "wiki.corp" not in sent
 
 
+def test_a_chinese_domain_is_matched_by_its_ascii_name(wiki, services):
+    services.use("exa")
+    services.add("https://潮汐.example/", "潮汐")
+    domains = ["潮汐.example".encode("idna").decode()]
+    assert [hit.title for hit in search(wiki, "tides", include_domains=domains).items] == ["潮汐"]
+    assert "潮汐" not in [hit.title for hit in search(wiki, "tides", exclude_domains=domains).items]
+
+
+def test_an_error_beside_an_empty_list_is_not_nothing_found(wiki, services):
+    services.use("exa")
+    services.site["/exa/search"] = {"results": [], "error": "The index is down"}
+    (failure,) = search(wiki, "tides").failures
+    assert "index is down" in failure.message
+
+
+def test_searxng_behind_a_login_is_not_told_to_store_a_key(wiki, services):
+    services.use("searxng")
+    services.site["/searxng/search"] = Reply("Log in", 401)
+    assert "user:password@" in search(wiki, "tides").failures[0].hint
+
+
 def test_bad_queries_are_refused_before_any_call(wiki, services):
     services.use("exa")
     assert refusal(wiki, "  ") == refusal(wiki, "x" * 400) == refusal(wiki, limit=0) == "bad_query"
+    assert refusal(wiki, "a\x00b") == "invalid_text"
     assert refusal(wiki, f"like {services.site.url('/notes')}") == "private_url"
     assert refusal(wiki, "like https://a.example/doc?token=abc") == "private_url"
     assert not services.site.requests

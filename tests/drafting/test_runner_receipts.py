@@ -197,3 +197,29 @@ def test_diagnostics_hold_only_listed_numbers(runner, wiki):
     stored = b"".join(path.read_bytes() for path in wiki.root.rglob("*") if path.is_file())
     assert b"Private reasoning" not in stored
     assert KEY.encode() not in stored
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"error": {"message": "The provider went away"}},
+        {"choices": [{"finish_reason": "error", "error": {"message": "The provider went away"}}]},
+    ],
+)
+def test_an_error_inside_a_200_ends_the_run_and_may_have_cost_tokens(runner, cli, reply):
+    runner.server.site["/local/v1/chat/completions"] = reply
+    receipt = runner.run(exit=1)
+    assert "went away" in receipt["error"]["message"]
+    assert [call["outcome"] for call in receipt["calls"]] == ["failed"]
+    assert cli("research", "status")["budget"]["tokens"]["spent"] > 4096
+
+
+def test_a_failing_disk_is_named_in_the_receipt(runner, wiki):
+    def block_the_folder(data):
+        (next(wiki.private.glob("runs/m*")) / "replies").touch()
+        return {"claims": []}
+
+    runner.server.script["claims"] = block_the_folder
+    receipt = runner.run(exit=1)
+    assert (receipt["state"], receipt["error"]["code"]) == ("failed", "io_error")
+    assert receipt["totals"]["calls"] == 1

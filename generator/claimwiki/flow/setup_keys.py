@@ -38,13 +38,15 @@ PURPOSES = {
 
 _TEST_PAGE = "https://example.com/"
 
+KeySource = Literal["environment", "stored"]
+
 
 class Key(Model):
     """Where a service's key is, never what it is."""
 
     service: str
     purpose: str
-    source: Literal["environment", "stored"] | None
+    source: KeySource | None
     variable: str
 
 
@@ -62,7 +64,7 @@ class Access(Model):
 
     service: str
     state: Literal["not_set", "set", "works", "failed"]
-    source: Literal["environment", "stored"] | None
+    source: KeySource | None
     test: Trial | None = None
     cached: bool = False
 
@@ -107,16 +109,20 @@ def forget(service: str) -> None:
 
 def access(wiki: Wiki | None, *, test: bool = False, refresh: bool = False) -> list[Access]:
     """Where each service stands. `test` makes one small call to each that has no recent test."""
-    endpoints = {name: _endpoint(wiki, name) for name in (*PURPOSES, "searxng")}
-    marks = {name: _fingerprint(endpoint) for name, endpoint in endpoints.items() if endpoint}
+    settings, model = ServiceSettings.load(wiki), ModelSettings.load(wiki)
+    settings = settings.model_copy(update={"retries": 0})
+    model = model.model_copy(update={"timeout": settings.timeout})
+    names = (*PURPOSES, "searxng")
+    endpoints = {name: each for name in names if (each := _endpoint(name, settings, model))}
+    marks = {name: _fingerprint(endpoint) for name, endpoint in endpoints.items()}
     recent = {} if refresh else _recent_trials()
     due = [name for name, mark in marks.items() if (test or refresh) and mark not in recent]
     with ThreadPoolExecutor() as pool:
-        fresh = dict(zip(due, pool.map(lambda n: _try(wiki, n, endpoints[n]), due), strict=True))
+        fresh = dict(zip(due, pool.map(lambda n: _try(endpoints[n], settings), due), strict=True))
     if fresh:
         _remember({marks[name]: trial for name, trial in fresh.items()})
     found = []
-    for name in endpoints:
+    for name in names:
         trial = fresh.get(name) or recent.get(marks.get(name, ""))
         untested: Literal["set", "not_set"] = "set" if name in marks else "not_set"
         found.append(
@@ -131,25 +137,25 @@ def access(wiki: Wiki | None, *, test: bool = False, refresh: bool = False) -> l
     return found
 
 
-def _source(service: str) -> Literal["environment", "stored"] | None:
+def _source(service: str) -> KeySource | None:
+    if service not in PURPOSES:
+        return None
     if os.environ.get(credentials.variable(service), "").strip():
         return "environment"
     return "stored" if credentials.find(service) else None
 
 
-def _endpoint(wiki: Wiki | None, name: str) -> Endpoint | None:
-    settings = ServiceSettings.load(wiki)
+def _endpoint(name: str, settings: ServiceSettings, model: ModelSettings) -> Endpoint | None:
     if service := catalog.SERVICES.get(name):
         return service.connect(settings) if catalog.is_set_up(service, settings) else None
-    model = ModelSettings.load(wiki).model_copy(update={"timeout": settings.timeout})
     if name == "model":
         return providers.connect("compatible", model, settings) if model.url else None
     provider: Literal["openai", "anthropic"] = "openai" if name == "openai" else "anthropic"
     return providers.connect(provider, model, settings) if credentials.find(name) else None
 
 
-def _try(wiki: Wiki | None, name: str, endpoint: Endpoint | None) -> Trial:
-    assert endpoint is not None
+def _try(endpoint: Endpoint, settings: ServiceSettings) -> Trial:
+    name = endpoint.service
     service = catalog.SERVICES.get(name)
     try:
         if service is None:
@@ -157,8 +163,7 @@ def _try(wiki: Wiki | None, name: str, endpoint: Endpoint | None) -> Trial:
         elif service.search:
             service.search(endpoint, Query("tides", 1))
         elif service.read:
-            once = ServiceSettings.load(wiki).model_copy(update={"retries": 0})
-            service.read(endpoint, [_TEST_PAGE], once)
+            service.read(endpoint, [_TEST_PAGE], settings)
     except ServiceError as error:
         hint = error.hint
         if isinstance(error, KeyRefused) and _source(name) == "environment":

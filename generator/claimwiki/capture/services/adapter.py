@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from claimwiki.base.results import Model
 from claimwiki.capture.services.http import Endpoint
@@ -55,7 +54,6 @@ class Reading(Model):
 @dataclass(frozen=True)
 class Service:
     name: str
-    key: Literal["required", "optional", "none"]
     connect: Callable[[ServiceSettings], Endpoint]
     """Raises `missing_key` or `missing_setting`. It calls nothing."""
     search: Callable[[Endpoint, Query], Matches] | None = None

@@ -27,6 +27,6 @@ def named(name: str, among: Mapping[str, Service], role: str) -> Service:
 
 def is_set_up(service: Service, settings: ServiceSettings) -> bool:
     """Whether the user gave it a key or an address. Use without a key must be asked for by name."""
-    if service.key == "none":
-        return getattr(settings, f"{service.name}_url") is not None
+    if service is searxng.SERVICE:
+        return settings.searxng_url is not None
     return credentials.find(service.name) is not None

@@ -98,4 +98,4 @@ def read(endpoint: Endpoint, batch: Sequence[str], settings: ServiceSettings) ->
     ]
 
 
-SERVICE = Service("exa", "required", connect, search, read, batch=20)
+SERVICE = Service("exa", connect, search, read, batch=20)

@@ -6,14 +6,12 @@ another host), and the key is taken out of whatever comes back.
 
 import functools
 import json
-import math
 import re
 import ssl
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
 import httpx
@@ -24,6 +22,7 @@ from claimwiki.base import text, urls
 from claimwiki.base.errors import describe_invalid
 from claimwiki.base.files import MEGABYTE
 from claimwiki.capture.services import errors
+from claimwiki.capture.web.replies import http_date
 
 MAX_REPLY = 64 * MEGABYTE
 CONNECT_SECONDS = 10
@@ -32,9 +31,18 @@ LONGEST_WAIT = 60
 
 _BILLING = re.compile(r"insufficient_quota|billing|credit|spend", re.IGNORECASE)
 _KEY = re.compile(r"[!-~]+")
+_SHORTEST_SECRET = 12
+"""A shorter key is a placeholder such as "none" or "ollama", which is also a word in real text."""
+_SECONDS = re.compile(r"[0-9]{1,12}(?:\.[0-9]+)?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SURROGATE_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F]")
-_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL)
+_NOT_SENT = (
+    httpx.ConnectError,
+    httpx.ConnectTimeout,
+    httpx.ProxyError,
+    httpx.InvalidURL,
+    UnicodeError,
+)
 _BY_STATUS: dict[int, type[errors.ServiceError]] = {
     401: errors.KeyRefused,
     402: errors.OutOfCredit,
@@ -58,6 +66,7 @@ class Wire(BaseModel):
         return data
 
 
+T = TypeVar("T")
 W = TypeVar("W", bound=Wire)
 
 
@@ -68,7 +77,9 @@ class Reply:
     data: dict[str, Any]
 
     def parse(self, shape: type[W]) -> W:
-        """Raises `BadReply`, or the error that the service put inside its 200."""
+        """Raises `BadReply`, or an error inside the 200 that `shape` has no field for."""
+        if "error" not in shape.model_fields:
+            self.raise_inner_error()
         try:
             return shape.model_validate(self.data)
         except ValidationError as error:
@@ -96,33 +107,22 @@ class Endpoint:
 
     def get(self, path: str, params: Mapping[str, str] | None = None, *, retries: int = 0) -> Reply:
         """Raises a `ServiceError`."""
-        return self._call("GET", path, params, None, retries)
+        return retrying(lambda: self._call("GET", path, params, None), retries)
 
     def post(self, path: str, body: Mapping[str, Any], *, retries: int = 0) -> Reply:
-        """Raises a `ServiceError`. One whose outcome is unknown is never tried again."""
-        return self._call("POST", path, None, json.dumps(body).encode(), retries)
+        """Raises a `ServiceError`. A request that may have been charged is never sent again."""
+        content = json.dumps(body).encode()
+        return retrying(
+            lambda: self._call("POST", path, None, content),
+            retries,
+            only_if=lambda error: (
+                not error.maybe_done or error.status == httpx.codes.SERVICE_UNAVAILABLE
+            ),
+        )
 
     def _call(
-        self,
-        method: str,
-        path: str,
-        params: Mapping[str, str] | None,
-        body: bytes | None,
-        retries: int,
-    ) -> Reply:
-        attempt = 0
-        while True:
-            try:
-                return self._read(*self._exchange(method, path, params, body))
-            except errors.ServiceError as error:
-                if attempt >= retries or (wait := pause_before_retry(error, attempt)) is None:
-                    raise
-            time.sleep(wait)
-            attempt += 1
-
-    def _exchange(
         self, method: str, path: str, params: Mapping[str, str] | None, body: bytes | None
-    ) -> tuple[httpx.Response, bytes]:
+    ) -> Reply:
         deadline = time.monotonic() + self.timeout
         received = bytearray()
         try:
@@ -143,7 +143,7 @@ class Endpoint:
             raise errors.OutcomeUnknown(self.service, f"{self.timeout:g} s passed") from None
         except httpx.HTTPError:
             raise errors.OutcomeUnknown(self.service, "the connection broke") from None
-        return response, bytes(received)
+        return self._read(response, bytes(received))
 
     def _client(self) -> httpx.Client:
         headers = {
@@ -157,7 +157,7 @@ class Endpoint:
             return httpx.Client(
                 headers=headers,
                 timeout=httpx.Timeout(self.timeout, connect=min(self.timeout, CONNECT_SECONDS)),
-                verify=_certificates() if self.base.lower().startswith("https") else _no_tls(),
+                verify=_certificates(),
                 # A proxy cannot reach this machine's own servers, and should not see their text.
                 trust_env=not urls.looks_private(self.base),
             )
@@ -175,9 +175,8 @@ class Endpoint:
         return {"Authorization": f"Bearer {self.key}"}
 
     def _read(self, response: httpx.Response, raw: bytes) -> Reply:
-        # A placeholder such as "none" or "ollama" is no secret, and is a word in real text.
-        if self.key and len(self.key) >= 12:
-            raw = raw.replace(self.key.encode(), b"[key]")
+        if self.key and len(self.key) >= _SHORTEST_SECRET:
+            raw = re.sub(_spellings(self.key), b"[key]", raw)
         data = _json_object(raw)
         if response.is_success:
             if data is None:
@@ -201,10 +200,21 @@ def is_key(key: str) -> bool:
     return _KEY.fullmatch(key) is not None
 
 
-def pause_before_retry(error: errors.ServiceError, attempt: int) -> float | None:
-    """Seconds to wait after the failure of try `attempt` (from 0). None: do not try again."""
-    wait = min(0.5 * 2.0**attempt, 8) if error.retry_after is None else error.retry_after
-    return wait if error.transient and wait <= LONGEST_WAIT else None
+def retrying(
+    call: Callable[[], T],
+    retries: int,
+    only_if: Callable[[errors.ServiceError], bool] = lambda _: True,
+) -> T:
+    """Make the call, and up to `retries` more while it fails in a way that may pass."""
+    for attempt in range(retries):
+        try:
+            return call()
+        except errors.ServiceError as error:
+            wait = min(0.5 * 2.0**attempt, 8) if error.retry_after is None else error.retry_after
+            if not (error.transient and only_if(error)) or wait > LONGEST_WAIT:
+                raise
+        time.sleep(wait)
+    return call()
 
 
 @functools.cache
@@ -212,10 +222,12 @@ def _certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-@functools.cache
-def _no_tls() -> ssl.SSLContext:
-    """Trusts nobody. It spares a plain-HTTP call the loading of every root certificate."""
-    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+def _spellings(key: str) -> bytes:
+    """A pattern for the key, also with its punctuation escaped as in JSON, nested JSON or a URL."""
+    return "".join(
+        c if c.isalnum() else rf"(?i:\\{{0,3}}{re.escape(c)}|(?:\\{{1,2}}u00|%){ord(c):02x})"
+        for c in key
+    ).encode()
 
 
 def _json_object(raw: bytes) -> dict[str, Any] | None:
@@ -251,20 +263,9 @@ def _said(data: object) -> str:
 def _retry_after(headers: httpx.Headers, data: dict[str, Any]) -> float | None:
     inner = data.get("error")
     in_body = inner.get("retry_after_seconds") if isinstance(inner, dict) else None
-    if (milliseconds := _number(headers.get("retry-after-ms"))) is not None:
-        return milliseconds / 1000
-    asked = headers.get("retry-after", in_body)
-    if asked is None or (seconds := _number(asked)) is not None:
-        return None if asked is None else seconds
-    try:
-        return max(0, (parsedate_to_datetime(str(asked)) - datetime.now(UTC)).total_seconds())
-    except (TypeError, ValueError):
-        return None
-
-
-def _number(value: object) -> float | None:
-    try:
-        number = float(str(value))
-    except ValueError:
-        return None
-    return max(0, number) if math.isfinite(number) else None
+    if _SECONDS.fullmatch(milliseconds := headers.get("retry-after-ms", "")):
+        return float(milliseconds) / 1000
+    if _SECONDS.fullmatch(asked := str(headers.get("retry-after", in_body))):
+        return float(asked)
+    moment = http_date(asked)
+    return max(0, (moment - datetime.now(UTC)).total_seconds()) if moment else None

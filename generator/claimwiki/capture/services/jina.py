@@ -61,4 +61,4 @@ def _reading(url: str, page: _Page, raw: bytes) -> Reading:
     )
 
 
-SERVICE = Service("jina", "optional", connect, read=read)
+SERVICE = Service("jina", connect, read=read)

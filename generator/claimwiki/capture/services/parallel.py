@@ -82,4 +82,4 @@ def read(endpoint: Endpoint, batch: Sequence[str], settings: ServiceSettings) ->
     ]
 
 
-SERVICE = Service("parallel", "required", connect, search, read, batch=20)
+SERVICE = Service("parallel", connect, search, read, batch=20)

@@ -33,11 +33,5 @@ def sendable(words: str) -> str:
     return urls.without_credentials(words)
 
 
-def domain_names(given: Iterable[str]) -> list[str]:
-    """Bare lower-case names, from domains as people write them: `*.a.org`, `https://a.org/`."""
-    names = (urls.host(name) or name.strip().lower().partition("/")[0] for name in given)
-    return list(dict.fromkeys(filter(None, (name.lstrip("*.").rstrip(".") for name in names))))
-
-
 def public_domains(names: Iterable[str]) -> list[str]:
     return [name for name in names if not urls.looks_private(f"http://{name}/")]

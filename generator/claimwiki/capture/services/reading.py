@@ -8,17 +8,8 @@ from claimwiki.base.wiki import Wiki
 from claimwiki.capture.services import catalog, privacy
 from claimwiki.capture.services.adapter import Reading, Service
 from claimwiki.capture.services.errors import KeyRefused, OutOfCredit, ServiceError
+from claimwiki.capture.services.http import Endpoint
 from claimwiki.capture.services.settings import ServiceSettings
-
-__all__ = ["Reading", "read", "read_each"]
-
-
-def read(wiki: Wiki | None, service: str, urls: Sequence[str]) -> list[Reading]:
-    """One reading for each URL, in order. Raises as `read_each` does."""
-    readings = {identity(reading.url): reading for reading in read_each(wiki, service, urls)}
-    return [
-        readings[identity(url)].model_copy(update={"url": without_credentials(url)}) for url in urls
-    ]
 
 
 def read_each(wiki: Wiki | None, service: str, urls: Sequence[str]) -> Iterator[Reading]:
@@ -29,7 +20,7 @@ def read_each(wiki: Wiki | None, service: str, urls: Sequence[str]) -> Iterator[
     """
     reader = catalog.named(service, catalog.READERS, "reader")
     settings = ServiceSettings.load(wiki)
-    reader.connect(settings)
+    endpoint = reader.connect(settings)
     sendable = []
     for url in {identity(url): without_credentials(url) for url in urls}.values():
         if reason := privacy.withheld_because(identity(url)):
@@ -39,7 +30,7 @@ def read_each(wiki: Wiki | None, service: str, urls: Sequence[str]) -> Iterator[
     for start in range(0, len(sendable), reader.batch):
         batch = sendable[start : start + reader.batch]
         try:
-            yield from _read_batch(reader, batch, settings)
+            yield from _read_batch(reader, endpoint, batch, settings)
         except (KeyRefused, OutOfCredit) as error:
             if start == 0:
                 raise
@@ -49,9 +40,11 @@ def read_each(wiki: Wiki | None, service: str, urls: Sequence[str]) -> Iterator[
             yield from _failed(batch, error)
 
 
-def _read_batch(reader: Service, batch: Sequence[str], settings: ServiceSettings) -> list[Reading]:
+def _read_batch(
+    reader: Service, endpoint: Endpoint, batch: Sequence[str], settings: ServiceSettings
+) -> list[Reading]:
     assert reader.read is not None
-    came = reader.read(reader.connect(settings), [identity(url) for url in batch], settings)
+    came = reader.read(endpoint, [identity(url) for url in batch], settings)
     # Where a URL is listed both as read and as failed, the text is an old copy: the failure wins.
     by_url = {identity(r.url): r for r in sorted(came, key=lambda reading: reading.status != "ok")}
     unanswered = Reading(
@@ -85,7 +78,6 @@ def _checked(reading: Reading, service: str, cap: int) -> Reading:
 
 def _failed(urls: Sequence[str], error: ServiceError) -> list[Reading]:
     # The service's own words may name the account, and a reason may be published.
-    reason = f"{error.service} {error.summary}" + (
-        f" (HTTP {error.status})" if error.status else ""
-    )
+    number = f" (HTTP {error.status})" if error.status else ""
+    reason = f"{error.service} {error.summary}{number}"
     return [Reading(url=url, status="failed", reason=reason, raw=error.raw) for url in urls]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Literal
 
 from claimwiki.base import text, urls
@@ -74,12 +75,12 @@ def chosen(wiki: Wiki | None, services: Sequence[str] = ()) -> list[str]:
 
 
 def checked_query(query: str) -> str:
-    """The query as it would be sent. Raises `bad_query` or `private_url`."""
+    """The query as it would be sent. Raises `bad_query`, `invalid_text` or `private_url`."""
     words = privacy.sendable(text.one_line(query))
     if not 0 < len(words) <= MAX_QUERY:
         message = f"A query has 1 to {MAX_QUERY} characters; this one has {len(words):,}."
         raise ClaimwikiError("bad_query", message, "Search for a few telling words.")
-    return words
+    return text.checked(words, "query", MAX_QUERY)
 
 
 def search(
@@ -93,21 +94,26 @@ def search(
 ) -> SearchResult:
     """Ask each service once, and return the best `limit` URLs.
 
-    Whatever is raised (see `chosen` and `checked_query`) is raised before any call. A service that
-    fails is listed in `failures`.
+    Domains are lower-case ASCII names. Whatever is raised (see `chosen` and `checked_query`) is
+    raised before any call. A service that fails is listed in `failures`.
     """
     if not 0 < limit <= MAX_RESULTS:
         message = f"A search gives 1 to {MAX_RESULTS} results, not {limit}."
         raise ClaimwikiError("bad_query", message, "Choose a limit in that range.")
     words, names = checked_query(query), chosen(wiki, services)
-    include, exclude = privacy.domain_names(include_domains), privacy.domain_names(exclude_domains)
-    told = privacy.public_domains(include)
-    asked = Query(words, limit, told, [] if told else privacy.public_domains(exclude))
+    told = privacy.public_domains(include_domains)
+    asked = Query(words, limit, told, [] if told else privacy.public_domains(exclude_domains))
     settings = ServiceSettings.load(wiki)
     with ThreadPoolExecutor(len(names)) as pool:
         answers = dict(zip(names, pool.map(lambda n: _ask(n, settings, asked), names), strict=True))
     found = {name: answer for name, answer in answers.items() if isinstance(answer, Matches)}
-    hits = [hit for hit in _merge(found) if _allowed(hit.url, include, exclude)][:limit]
+    # Checked here as well, because a service may relax a filter, and SearXNG has none.
+    hits = [
+        hit
+        for hit in _merge(found)
+        if (not include_domains or _within(hit.url, include_domains))
+        and not _within(hit.url, exclude_domains)
+    ][:limit]
     return SearchResult(
         query=words,
         services=names,
@@ -164,11 +170,8 @@ def _merge(found: dict[str, Matches]) -> list[SearchHit]:
     return sorted(hits, key=lambda hit: -sum(1 / (_FUSION + rank) for rank in hit.ranks.values()))
 
 
-def _allowed(url: str, include: Sequence[str], exclude: Sequence[str]) -> bool:
-    # Checked here as well, because a service may relax a filter, and SearXNG has none.
-    host = "." + urls.host(url).rstrip(".")
-
-    def within(domains: Sequence[str]) -> bool:
-        return any(host.endswith("." + domain) for domain in domains)
-
-    return (not include or within(include)) and not within(exclude)
+def _within(url: str, domains: Sequence[str]) -> bool:
+    host = urls.host(url).rstrip(".")
+    with suppress(UnicodeError):
+        host = host.encode("idna").decode()
+    return any(f".{host}".endswith(f".{domain}") for domain in domains)

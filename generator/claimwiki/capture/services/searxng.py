@@ -6,7 +6,7 @@ from pydantic import Field
 
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.capture.services.adapter import Match, Matches, Query, Service
-from claimwiki.capture.services.errors import ServiceError, Unavailable
+from claimwiki.capture.services.errors import KeyRefused, ServiceError, Unavailable
 from claimwiki.capture.services.http import Endpoint, Reply, Wire
 from claimwiki.capture.services.settings import ServiceSettings
 
@@ -70,6 +70,9 @@ def search(endpoint: Endpoint, query: Query) -> Matches:
 def _page(endpoint: Endpoint, words: str, number: int) -> tuple[Reply, _Found]:
     try:
         reply = endpoint.get("/search", {"q": words, "format": "json", "pageno": str(number)})
+    except KeyRefused:
+        hint = "Give the login in its address: https://user:password@host."
+        raise ServiceError("searxng", "it asks for a login", status=401, hint=hint) from None
     except ServiceError as error:
         if error.status != 403:
             raise
@@ -82,4 +85,4 @@ def _page(endpoint: Endpoint, words: str, number: int) -> tuple[Reply, _Found]:
     return reply, found
 
 
-SERVICE = Service("searxng", "none", connect, search)
+SERVICE = Service("searxng", connect, search)

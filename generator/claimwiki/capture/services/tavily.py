@@ -49,7 +49,6 @@ def read(endpoint: Endpoint, batch: Sequence[str], settings: ServiceSettings) ->
     # No `query`: with one, `raw_content` would be a few chunks instead of the page.
     body = {"urls": batch, "format": "markdown"}
     reply = endpoint.post("/extract", body, retries=settings.retries)
-    reply.raise_inner_error()
     extracted = reply.parse(_Extracted)
     return [unread(r.url, "tavily", None, reply.raw) for r in extracted.failed_results] + [
         Reading(url=r.url, status="ok", title=r.title, text=r.raw_content, raw=reply.raw)
@@ -57,4 +56,4 @@ def read(endpoint: Endpoint, batch: Sequence[str], settings: ServiceSettings) ->
     ]
 
 
-SERVICE = Service("tavily", "optional", connect, search, read, batch=20)
+SERVICE = Service("tavily", connect, search, read, batch=20)

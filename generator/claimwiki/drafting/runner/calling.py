@@ -12,8 +12,8 @@ from pydantic import ValidationError
 
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.ids import sha256
-from claimwiki.capture.services.errors import BadReply, ServiceError
-from claimwiki.capture.services.http import Endpoint, pause_before_retry
+from claimwiki.capture.services.errors import BadReply, OutcomeUnknown, ServiceError
+from claimwiki.capture.services.http import Endpoint, retrying
 from claimwiki.drafting.runner import providers
 from claimwiki.drafting.runner.planning import Work
 from claimwiki.drafting.runner.providers import Completion, Request
@@ -75,7 +75,7 @@ class Caller:
                 request_sha256=digest,
                 outcome="unknown",
             )
-            content = self._send_until_answered(request, shape, sent)
+            content = retrying(lambda: self._send(request, shape, sent), self._settings.retries)
             self.learn(self._folder.path.name, [(self.calls[-1], content)])
         return _parsed(content, shape)[0] if self.calls[-1].outcome == "accepted" else None
 
@@ -86,18 +86,6 @@ class Caller:
         return providers.connect(
             self._work.destination.provider, self._settings, self._work.services
         )
-
-    def _send_until_answered(self, request: Request, shape: type[P], sent: Call) -> str:
-        attempt = 0
-        while True:
-            try:
-                return self._send(request, shape, sent)
-            except ServiceError as error:
-                pause = pause_before_retry(error, attempt)
-                if attempt >= self._settings.retries or pause is None:
-                    raise
-            time.sleep(pause)
-            attempt += 1
 
     def _send(self, request: Request, shape: type[P], sent: Call) -> str:
         most = request.most_input_tokens, self._settings.max_output_tokens
@@ -119,9 +107,7 @@ class Caller:
                 completion = providers.complete(endpoint, self._settings, request)
             except BadReply as error:
                 # The body may hold anything, reasoning too, so only its hash is kept.
-                completion = Completion(
-                    f"sha256:{sha256(error.raw)}", "bad_reply", None, None, None, {}
-                )
+                completion = Completion(f"sha256:{sha256(error.raw)}", "bad_reply")
             except ServiceError as error:
                 self._note_failure(reservation, error)
                 raise
@@ -147,16 +133,16 @@ class Caller:
                 )
 
     def _note_failure(self, reservation: operations.Reservation, error: ServiceError) -> None:
-        changes: dict[str, object] = {"reason": error.code}
-        if error.maybe_done and error.status is None:
+        outcome = "failed"
+        if isinstance(error, OutcomeUnknown):
+            outcome = "unknown"
             reservation.lose(error)
-        elif error.maybe_done:
-            changes["outcome"] = "failed"
-            reservation.fail(error)
+        elif error.maybe_done or (error.raw and error.status is None):
+            reservation.fail(error)  # An error inside a 200 may have come after tokens were used.
         else:
-            changes["outcome"] = "failed"
             self._spent[-1] = (0, 0)
             reservation.fail(error, {"model_calls": 1})
+        changes = {"outcome": outcome, "reason": error.code}
         self.calls[-1] = self.calls[-1].model_copy(update=changes)
 
     def _note_reply(

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import Field
@@ -13,8 +13,6 @@ from claimwiki.capture.services.settings import ServiceSettings
 from claimwiki.drafting.runner.settings import ModelSettings, Provider
 
 ANTHROPIC_VERSION = "2026-10-21"
-KEYS: dict[Provider, str] = {"openai": "openai", "anthropic": "anthropic", "compatible": "model"}
-"""Another server has a key of its own, so that a company's key goes to that company alone."""
 
 DIAGNOSTICS = (
     "usage.cache_creation_input_tokens",
@@ -63,10 +61,10 @@ class Completion:
 
     content: str
     fault: str | None
-    model: str | None
-    input_tokens: int | None
-    output_tokens: int | None
-    diagnostics: dict[str, float]
+    model: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    diagnostics: dict[str, float] = field(default_factory=dict)
 
 
 class _Message(Wire):
@@ -75,7 +73,7 @@ class _Message(Wire):
 
 
 class _Choice(Wire):
-    message: _Message
+    message: _Message = _Message.model_construct()
     finish_reason: str = ""
 
 
@@ -102,13 +100,16 @@ def address(provider: Provider, model: ModelSettings, services: ServiceSettings)
 
 def connect(provider: Provider, model: ModelSettings, services: ServiceSettings) -> Endpoint:
     """Raises `missing_key`. It calls nothing."""
-    base, name = address(provider, model, services), KEYS[provider]
+    base = address(provider, model, services)
     assert base is not None
-    key = credentials.find(name) if provider == "compatible" else credentials.require(name)
+    if provider == "compatible":
+        # It has a key of its own, so that a company's key goes to that company alone.
+        return Endpoint("model", base, model.timeout, credentials.find("model"))
+    key = credentials.require(provider)
     if provider == "anthropic":
         version = {"anthropic-version": ANTHROPIC_VERSION}
-        return Endpoint(name, base, model.timeout, key, "x-api-key", version)
-    return Endpoint(name, base, model.timeout, key)
+        return Endpoint(provider, base, model.timeout, key, "x-api-key", version)
+    return Endpoint(provider, base, model.timeout, key)
 
 
 def complete(endpoint: Endpoint, settings: ModelSettings, request: Request) -> Completion:
@@ -148,9 +149,9 @@ def _messages_body(settings: ModelSettings, request: Request) -> dict[str, Any]:
 
 
 def _read_chat(reply: Reply) -> Completion:
-    reply.raise_inner_error()
     chat = reply.parse(_Chat)
     choice = chat.choices[0]
+    # OpenRouter may put an error in the choice.
     Reply(reply.service, reply.raw, reply.data["choices"][0]).raise_inner_error()
     return _completion(
         reply,
@@ -180,13 +181,12 @@ def _completion(
     reply: Reply, content: str, ending: str, model: str | None, given: int | None, made: int | None
 ) -> Completion:
     # A server that counts nothing sends zeros, and no prompt has no tokens.
-    counted = bool(given)
     return Completion(
         content=_REASONING.sub("", content, count=1).strip(),
         fault=_ENDINGS.get(ending, "unfinished"),
         model=model and text.shorten(model, 200),
-        input_tokens=given if counted else None,
-        output_tokens=made if counted else None,
+        input_tokens=given or None,
+        output_tokens=made if given else None,
         diagnostics={
             path.rpartition(".")[2]: number
             for path in DIAGNOSTICS

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from claimwiki.base import clock, text
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.ids import short_id
+from claimwiki.base.refusals import REFUSALS, explained
 from claimwiki.base.results import Progress, no_progress
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture.services.errors import ServiceError
@@ -143,9 +144,12 @@ class _Run:
                 for assignment in self.work.assignments:
                     self._write_page(assignment)
                 self._require_claims()
-            except ClaimwikiError as error:
+            except REFUSALS as refusal:
+                error = explained(refusal)
                 state: State = "stopped" if error.code in _LIMITS else "failed"
-                return self.folder.seal(self._receipt(state, self._explained(error), clock.now()))
+                return self.folder.seal(
+                    self._receipt(state, self._with_next_step(error), clock.now())
+                )
             except BaseException:
                 self.folder.seal(self._receipt("interrupted", self._cut_off(), clock.now()))
                 raise
@@ -250,7 +254,7 @@ class _Run:
     def _skip(self, stage: str, page: str, reason: str) -> None:
         self.skipped.append(SkippedStage(stage=stage, page=page, reason=reason))
 
-    def _explained(self, error: ClaimwikiError) -> ClaimwikiError:
+    def _with_next_step(self, error: ClaimwikiError) -> ClaimwikiError:
         hint = error.hint
         if isinstance(error, ServiceError) and b"context" in error.raw and not error.transient:
             hint = "Raise the server's context length, or lower model.passage_bytes."
@@ -259,9 +263,8 @@ class _Run:
         return ClaimwikiError(error.code, error.message, hint, error.details)
 
     def _cut_off(self) -> ClaimwikiError:
-        return self._explained(
-            ClaimwikiError("interrupted", "The run was cut off.", "Run it again.")
-        )
+        error = ClaimwikiError("interrupted", "The run was cut off.", "Run it again.")
+        return self._with_next_step(error)
 
     def _journal(self) -> None:
         self.progress(max(0, len(self.caller.calls) - 1), self.plan.calls.most)
