@@ -168,6 +168,7 @@ def test_a_poll_that_fails_leaves_the_run_as_it_was(do, deep, monkeypatch):
     monkeypatch.setenv("CLAIMWIKI_SERVICES_RETRIES", "0")
     remote = do("start", "--service", "parallel")["remote_id"]
     deep.runs[remote]["status"] = "completed"
+    deep.site[f"/parallel/v1/tasks/runs/{remote}/result"] = Reply({}, 500)
     assert do("poll", exit=1)["error"]["code"] == "service_unavailable"
     deep.finish(remote, {"cause": "月亮"})
     assert do("poll")["state"] == "completed"
@@ -222,3 +223,15 @@ def test_a_saved_reply_completes_the_run_that_it_belongs_to(do, deep, tmp_path):
     imported = do("import", path)
     assert (imported["run"], imported["cited"], imported["tokens"]) == (started["run"], 1, 1200)
     assert do("show")["text"] == "The moon."
+
+
+def test_a_parallel_result_that_is_not_ready_means_still_running(do, deep):
+    remote = do("start", "--service", "parallel")["remote_id"]
+    deep.runs[remote]["status"] = "completed"  # Its result still answers 408.
+    assert do("poll")["state"] == "running"
+    deep.finish(remote, "Mostly the moon.")
+    assert do("poll")["state"] == "completed"
+
+
+def test_a_wait_that_would_never_end_is_wrong_usage(cli, research):
+    assert "--wait" in cli.text("research", "outside", "poll", "--wait", "nan", exit=2)

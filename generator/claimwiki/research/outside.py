@@ -97,15 +97,20 @@ def start(
         name = short_id("d", research, reservation.operation.operation)
         if not reservation.fresh:
             return _status(outside_runs.get(wiki, research, name))
-        run = _new(name, research, service, "starting").model_copy(
-            update={"question": asked, "operation": reservation.operation.operation}
+        run = OutsideRun(
+            run=name,
+            research=research,
+            service=service,
+            state="starting",
+            started=clock.now(),
+            question=asked,
+            operation=reservation.operation.operation,
         )
         outside_runs.save(wiki, run)
+    order = Order(name, asked, investigation.restriction, settings)
     with reservation:
         try:
-            remote = researcher.create(
-                endpoint, Order(name, asked, investigation.restriction, settings)
-            )
+            remote = researcher.create(endpoint, order)
             _check_id(service, remote.id)
         except ServiceError as error:
             return _not_started(wiki, run, reservation, error)
@@ -153,7 +158,7 @@ def attach(
         if lost and not same and (paid := operations.find(wiki, research, lost.operation or "")):
             result = {"run": lost.run, "remote_id": remote.id}
             operations.conclude(wiki, paid, "done", result=result, error=None)
-        new = _new(short_id("d", research, service, remote.id), research, service, "running")
+        new = _new(short_id("d", research, service, remote.id), research, service)
         return _status(outside_runs.update(wiki, same or lost or new, remote))
 
 
@@ -192,7 +197,7 @@ def import_report(
     name = short_id("d", research, maker, remote.id if remote else sha256(report))
     with wiki.transaction():
         known = {run.remote_id or run.run: run for run in outside_runs.every(wiki, research)}
-        run = known.get(remote.id if remote else name) or _new(name, research, maker, "running")
+        run = known.get(remote.id if remote else name) or _new(name, research, maker)
         if remote:
             return _status(outside_runs.update(wiki, run, remote))
         kept = {"state": "completed", **outside_runs.report_fields(wiki, report, [])}
@@ -257,9 +262,9 @@ def _question(investigation: Investigation, given: str | None) -> str:
     return f"{asked}\n\nCite your sources. Language of the answer: {investigation.language}."
 
 
-def _new(name: str, research: str, service: str, state: State) -> OutsideRun:
+def _new(name: str, research: str, service: str) -> OutsideRun:
     return OutsideRun(
-        run=name, research=research, service=service, state=state, started=clock.now()
+        run=name, research=research, service=service, state="running", started=clock.now()
     )
 
 

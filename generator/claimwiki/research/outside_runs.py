@@ -63,9 +63,8 @@ def save(wiki: Wiki, run: OutsideRun) -> OutsideRun:
 def every(wiki: Wiki, research: str) -> list[OutsideRun]:
     """Oldest first."""
     query = "SELECT body FROM outside_runs WHERE research = ? ORDER BY position"
-    with wiki.transaction() as db:
-        rows = db.execute(query, (research,)).fetchall()
-        return [_current(wiki, OutsideRun.model_validate_json(row["body"])) for row in rows]
+    rows = wiki.db.execute(query, (research,)).fetchall()
+    return [_current(wiki, OutsideRun.model_validate_json(row["body"])) for row in rows]
 
 
 def get(wiki: Wiki, research: str, run: str | None) -> OutsideRun:
@@ -125,8 +124,13 @@ def report_fields(wiki: Wiki, report: str, cited: Iterable[tuple[str, str]]) -> 
 
 def _current(wiki: Wiki, run: OutsideRun) -> OutsideRun:
     """A run still `starting` after its caller died is one whose order may have been taken."""
-    if run.state == "starting" and run.operation:
-        operation = operations.find(wiki, run.research, run.operation)
-        if operation is None or operation.state != "running":
-            return run.model_copy(update={"state": "unknown", "reason": "the start was cut off"})
-    return run
+    if run.state != "starting":
+        return run
+    operation = operations.find(wiki, run.research, run.operation or "")
+    if operation and operation.state == "running":
+        return run
+    # The caller saves the run as it ends the operation, which may have been just now.
+    row = wiki.db.execute("SELECT body FROM outside_runs WHERE id = ?", (run.run,)).fetchone()
+    run = OutsideRun.model_validate_json(row["body"])
+    lost = {"state": "unknown", "reason": "the start was cut off"}
+    return run.model_copy(update=lost) if run.state == "starting" else run

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal
 
 from pydantic import Field
@@ -11,12 +12,16 @@ from claimwiki.base import credentials
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.settings import Section
 from claimwiki.capture.services import parallel, privacy
-from claimwiki.capture.services.http import Endpoint, Reply, Wire
+from claimwiki.capture.services.errors import ServiceError
+from claimwiki.capture.services.http import Endpoint, Reply, Wire, retrying
 from claimwiki.capture.services.settings import ServiceSettings
 from claimwiki.research.restrictions import Restriction
 
 LABEL = "claimwiki_run"
 """The key in a run's metadata that holds our id, by which a lost run is known again."""
+
+_NOT_READY = (408, 503, 504)
+"""What Parallel answers to a call for a result that it does not have yet."""
 
 RemoteState = Literal["running", "completed", "incomplete", "failed", "cancelled"]
 
@@ -194,8 +199,13 @@ def _parallel_poll(endpoint: Endpoint, remote: str, retries: int) -> Remote:
     run = reply.parse(_Run)
     if run.status != "completed":
         return _parallel_remote(run, None, reply.raw)
-    path = f"/v1/tasks/runs/{remote}/result"
-    return _parallel_read(endpoint.get(path, {"timeout": "10"}, retries=retries))
+    result = partial(endpoint.get, f"/v1/tasks/runs/{remote}/result", {"timeout": "10"})
+    try:
+        return _parallel_read(retrying(result, retries, lambda e: e.status not in _NOT_READY))
+    except ServiceError as error:
+        if error.status not in _NOT_READY:
+            raise
+        return replace(_parallel_remote(run, None, reply.raw), reason="its report is not ready yet")
 
 
 def _parallel_read(reply: Reply) -> Remote:
@@ -204,7 +214,9 @@ def _parallel_read(reply: Reply) -> Remote:
 
 
 def _parallel_remote(run: _Run, output: _Output | None, raw: bytes) -> Remote:
-    content = output.content if output else ""
+    content, basis = (output.content, output.basis) if output else ("", [])
+    if not isinstance(content, str):
+        content = json.dumps(content, ensure_ascii=False, indent=1)
     waiting = "it waits for you at the service" if run.status == "action_required" else None
     return Remote(
         id=run.run_id,
@@ -214,12 +226,8 @@ def _parallel_remote(run: _Run, output: _Output | None, raw: bytes) -> Remote:
         label=run.metadata.get(LABEL),
         model=run.processor,
         reason=run.error.message if run.error else waiting,
-        report=content
-        if isinstance(content, str)
-        else json.dumps(content, ensure_ascii=False, indent=1),
-        cited=[
-            (c.url, c.title) for basis in (output.basis if output else []) for c in basis.citations
-        ],
+        report=content,
+        cited=[(cited.url, cited.title) for each in basis for cited in each.citations],
     )
 
 
