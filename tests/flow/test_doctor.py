@@ -1,5 +1,9 @@
+import gc
+import json
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -77,9 +81,36 @@ def test_the_bookmark_index_is_rebuilt(cli, wiki, source, damage):
 
 def test_a_damaged_collection_is_named_with_a_step_that_works(cli, wiki, source):
     sql(wiki, "UPDATE library_blobs SET data = x'00'")
-    hint = checks(cli, exit=1)["bookmark_index"]["hint"]
+    hint = checks(cli, "--repair", exit=1)["bookmark_index"]["hint"]
+    assert cli("bookmarks", "tides")["total"] == 1  # The index is now the last copy.
     cli(*hint.split("`")[1].split()[1:])
     assert checks(cli)["bookmark_index"]["status"] == "ok"
+
+
+def test_a_canvas_layout_is_rebuilt_and_no_other_table_is_touched(cli, wiki, tmp_path):
+    node = {"id": "n", "type": "link", "url": URL, "x": 0, "y": 0, "width": 9, "height": 9}
+    (tmp_path / "a.canvas").write_text(json.dumps({"nodes": [node], "edges": []}), "utf-8")
+    cli("import", tmp_path / "a.canvas")
+    before = sql(wiki, "SELECT * FROM canvas_nodes")
+    sql(wiki, "CREATE TABLE bookmark_stars AS SELECT 5")
+    sql(wiki, "DELETE FROM canvas_nodes")
+    assert checks(cli)["bookmark_index"]["status"] == "repaired"
+    assert sql(wiki, "SELECT * FROM canvas_nodes") == before != []
+    assert sql(wiki, "SELECT * FROM bookmark_stars") == [(5,)]
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_a_lost_database_is_not_called_sound(cli, wiki, source, lose):
+    gc.collect()  # Closes the connections of earlier commands, as the end of a process would.
+    lose(wiki.database_path)
+    assert "backup" in checks(cli)["database"]["hint"]
+    assert [claim["text"] for claim in cli("claim", "list")["items"]] == [MOON]
+
+
+def test_a_fresh_clone_lacks_only_the_key(wiki, source, tmp_path):
+    shutil.copytree(wiki.content, tmp_path / "clone" / "content")
+    found = checks(Cli(tmp_path / "clone"))
+    assert [name for name, check in found.items() if check["status"] != "ok"] == ["signing_key"]
 
 
 def test_the_page_index_is_rebuilt(cli, wiki, source):

@@ -2,14 +2,12 @@
 
 import os
 import shutil
-import sqlite3
 import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal
 
 from claimwiki.base import clock, credentials, text
-from claimwiki.base.database import from_database_error
-from claimwiki.base.errors import ClaimwikiError, from_os_error
+from claimwiki.base.refusals import REFUSALS, explained
 from claimwiki.base.results import Model
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import health as archive_health
@@ -18,13 +16,15 @@ from claimwiki.drafting import drafts
 from claimwiki.drafting.runner import prompting, receipts
 from claimwiki.drafting.support import entailment
 from claimwiki.drafting.support.settings import SupportSettings
-from claimwiki.flow import config, doctor_database, searching, setup_keys
+from claimwiki.flow import config, doctor_bookmarks, doctor_database, searching, setup_keys
 from claimwiki.flow.setup_keys import Access
 from claimwiki.record import health as record_health
 from claimwiki.record import search_index
 from claimwiki.research.adoption import adopt
 
 Status = Literal["ok", "repaired", "warning", "failed", "not_checked"]
+
+_SET = {"environment": "Set in the environment", "stored": "Stored", None: "Its address is set"}
 
 
 class Check(Model):
@@ -80,8 +80,9 @@ def diagnose(
 
 
 def _wiki_checks(wiki: Wiki, repair: bool) -> list[Check]:
+    lost = doctor_database.is_lost(wiki)  # The first check to open it makes a new one.
     checks = _guarded("record", lambda: _restated(record_health.check(wiki, repair)))
-    checks += _guarded("database", lambda: _database(wiki, repair))
+    checks += _guarded("database", lambda: _database(wiki, repair, lost))
     usable = checks[-1].status != "failed"
     readable = all(check.status != "failed" for check in checks)
     steps: dict[str, tuple[bool, Callable[[], Iterable[Check]]]] = {
@@ -103,17 +104,10 @@ def _guarded(name: str, step: Callable[[], Iterable[Check]]) -> list[Check]:
     found: list[Check] = []
     try:
         found.extend(step())
-    except ClaimwikiError as error:
-        found.append(_failed(name, error))
-    except OSError as error:
-        found.append(_failed(name, from_os_error(error)))
-    except sqlite3.DatabaseError as error:
-        found.append(_failed(name, from_database_error(error)))
+    except REFUSALS as refusal:
+        error = explained(refusal)
+        found.append(Check(name=name, status="failed", detail=error.message, hint=error.hint))
     return found
-
-
-def _failed(name: str, error: ClaimwikiError) -> Check:
-    return Check(name=name, status="failed", detail=error.message, hint=error.hint)
 
 
 def _restated(findings: Iterable[Model]) -> list[Check]:
@@ -160,14 +154,9 @@ def _keys(keys: list[Access]) -> Iterator[Check]:
         yield Check(name="keys", status="ok", detail=detail)
     for key in keys:
         name = f"key_{key.service}"
-        what = {
-            "environment": "Set in the environment",
-            "stored": "Stored",
-            None: "Its address is set",
-        }
         if key.state == "set":
             hint = "`claimwiki doctor --test-keys` makes one small call to each service."
-            detail = f"{what[key.source]}, but not tested."
+            detail = f"{_SET[key.source]}, but not tested."
             yield Check(name=name, status="not_checked", detail=detail, hint=hint)
         elif key.test:
             minutes = text.count(int(clock.seconds_since(key.test.time) // 60), "minute")
@@ -175,14 +164,22 @@ def _keys(keys: list[Access]) -> Iterator[Check]:
             yield Check(
                 name=name,
                 status="failed" if key.test.code else "ok",
-                detail=f"{what[key.source]}. Tested {when}: {key.test.message or 'it answered.'}",
+                detail=f"{_SET[key.source]}. Tested {when}: {key.test.message or 'it answered.'}",
                 hint=key.test.hint,
             )
 
 
-def _database(wiki: Wiki, repair: bool) -> Iterator[Check]:
+def _database(wiki: Wiki, repair: bool, lost: bool) -> Iterator[Check]:
     fault = doctor_database.corruption(wiki)
-    if fault is None:
+    if lost:
+        yield Check(
+            name="database",
+            status="warning",
+            detail=f"{wiki.database_path} was missing or empty, so a new one was made.",
+            hint="Restore it from a backup, or import and fetch again. Published pages are not "
+            "affected.",
+        )
+    elif fault is None:
         yield Check(name="database", status="ok", detail="SQLite's integrity check passes.")
     elif not repair:
         yield Check(
@@ -194,13 +191,13 @@ def _database(wiki: Wiki, repair: bool) -> Iterator[Check]:
         )
     else:
         saved = doctor_database.replace(wiki)
-        lost = ", ".join(saved.damaged_tables)
+        damaged = ", ".join(saved.damaged_tables)
         yield Check(
             name="database",
             status="repaired",
             detail=f"It was corrupt ({fault}), and is set aside in {saved.folder}. The new one "
             f"holds the {text.count(saved.rows, 'row')} that could be read."
-            + (f" Rows may be missing from: {text.shorten(lost, 200)}." if lost else ""),
+            + (f" Rows may be missing from: {text.shorten(damaged, 200)}." if damaged else ""),
             hint="If bookmarks, sources or drafts are missing, import, fetch or draft again.",
         )
 
@@ -213,11 +210,14 @@ def _published_claims(wiki: Wiki) -> Iterator[Check]:
 
 def _bookmark_index(wiki: Wiki) -> Iterator[Check]:
     name = "bookmark_index"
-    if doctor_database.bookmarks_are_indexed(wiki):
+    if doctor_bookmarks.is_sound(wiki):
         yield Check(name=name, status="ok", detail="It matches the collections.")
-    elif unreadable := doctor_database.reindex_bookmarks(wiki):
+    elif unreadable := doctor_bookmarks.rebuild(wiki):
         detail = f"The stored copy of {', '.join(unreadable)} is damaged."
-        hint = f"Run `claimwiki collection remove {unreadable[0]} --yes`, and import it again."
+        hint = (
+            f"Run `claimwiki collection remove {unreadable[0]} --yes`, and import it again. If its "
+            "file is gone, first save what `claimwiki bookmarks --json` still lists."
+        )
         yield Check(name=name, status="failed", detail=detail, hint=hint)
     else:
         yield Check(name=name, status="repaired", detail="It was rebuilt from the collections.")

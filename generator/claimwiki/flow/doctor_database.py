@@ -1,4 +1,4 @@
-"""Checking the private database, rebuilding its indexes, and replacing it when it is corrupt."""
+"""Checking the private database, and replacing it when it is corrupt."""
 
 import shutil
 import sqlite3
@@ -12,22 +12,26 @@ from pydantic_core import from_json
 from claimwiki.base import database
 from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.wiki import Wiki
-from claimwiki.library import index, store
+from claimwiki.flow import doctor_bookmarks
 from claimwiki.record import recovery
 
 _SIDE_FILES = ("", "-wal", "-shm")
 _CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_WORDS = "bookmark_words"
-_BOOKMARK_INDEX = "bookmark"
-"""Every table whose name begins so is derived from the collections."""
-_UNREADABLE = (sqlite3.DatabaseError, ValueError, TypeError)
-"""What a missing or damaged version of a collection gives."""
+_DERIVED = (*doctor_bookmarks.TABLES, "adopted_log")
+"""Made again after a salvage. Any table not named here is taken to hold the only copy."""
 
 
 class Salvage(NamedTuple):
     folder: Path
     rows: int
     damaged_tables: list[str]
+
+
+def is_lost(wiki: Wiki) -> bool:
+    """Whether the file is gone or empty, while captures or drafts show that there was one."""
+    path = wiki.database_path
+    used = any((wiki.private / folder).is_dir() for folder in ("archive", "drafts"))
+    return used and not (path.is_file() and path.stat().st_size)
 
 
 def corruption(wiki: Wiki) -> str | None:
@@ -46,7 +50,7 @@ def corruption(wiki: Wiki) -> str | None:
     faults = [line for line in found if line != "ok" and "fts5" not in line.lower()]
     if faults:
         return faults[0].splitlines()[-1]
-    garbled = (t for t in _tables(wiki.db) if not t.startswith(_WORDS) and _is_garbled(wiki.db, t))
+    garbled = (table for table in _plain_tables(wiki.db) if _is_garbled(wiki.db, table))
     return next((f"a row of {table} is garbled" for table in garbled), None)
 
 
@@ -71,50 +75,6 @@ def replace(wiki: Wiki) -> Salvage:
     return Salvage(folder, rows, damaged)
 
 
-def bookmarks_are_indexed(wiki: Wiki) -> bool:
-    """Whether the index is sound, and holds each collection's latest version."""
-    with wiki.transaction() as db:
-        try:
-            db.execute(f"INSERT INTO {_WORDS} ({_WORDS}) VALUES ('integrity-check')")
-            sizes = {
-                db.execute(f"SELECT count(*) FROM {t}").fetchone()[0] for t in ("bookmarks", _WORDS)
-            }
-            held = {
-                tuple(r) for r in db.execute("SELECT collection, card, sha256 FROM bookmark_trees")
-            }
-            names = [stored.id for stored in store.collections(db)]
-            wanted = {(n, *tree) for n in names for tree in store.manifest(db, n).trees.items()}
-            trees = (tree for name in names for tree in store.contents(db, name).trees.values())
-            return held == wanted and sizes == {sum(len(tree.entries) for tree in trees)}
-        except _UNREADABLE:
-            return False
-
-
-def reindex_bookmarks(wiki: Wiki) -> list[str]:
-    """Make the index again. Returns the collections whose latest version cannot be read."""
-    unreadable = []
-    with wiki.transaction() as db:
-        (definition,) = db.execute(
-            "SELECT sql FROM sqlite_master WHERE name = ?", (_WORDS,)
-        ).fetchone()
-        db.execute(f"DROP TABLE {_WORDS}")
-        for table in _tables(db):
-            if table.startswith(_BOOKMARK_INDEX):
-                db.execute(f"DELETE FROM {table}")
-        db.execute(definition)
-        for stored in store.collections(db):
-            try:
-                trees, hashes = (
-                    store.contents(db, stored.id).trees,
-                    store.manifest(db, stored.id).trees,
-                )
-            except _UNREADABLE:
-                unreadable.append(stored.id)
-            else:
-                index.update(db, stored.id, trees, hashes)
-    return unreadable
-
-
 def _is_corruption(error: BaseException | None) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in _CORRUPT
 
@@ -122,8 +82,7 @@ def _is_corruption(error: BaseException | None) -> bool:
 def _is_garbled(db: sqlite3.Connection, table: str) -> bool:
     """SQLite checks how rows are laid out, and not what they hold."""
     try:
-        rows = db.execute(f"SELECT * FROM {table}")
-        return not all(map(_is_sound, rows))
+        return not all(map(_is_sound, db.execute(f"SELECT * FROM {table}")))
     except sqlite3.OperationalError as error:
         if "decode" not in str(error):
             raise
@@ -131,10 +90,12 @@ def _is_garbled(db: sqlite3.Connection, table: str) -> bool:
 
 
 def _is_sound(row: sqlite3.Row) -> bool:
+    """Whether each text is UTF-8, and a `body` is JSON."""
     try:
-        for name, value in dict(row).items():
-            if isinstance(value, str) and (data := value.encode()) and name == "body":
-                from_json(data)
+        texts = {
+            name: value.encode() for name, value in dict(row).items() if isinstance(value, str)
+        }
+        from_json(texts.get("body") or b"null")
     except ValueError:
         return False
     return True
@@ -143,6 +104,13 @@ def _is_sound(row: sqlite3.Row) -> bool:
 def _tables(db: sqlite3.Connection) -> list[str]:
     query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
     return [name for (name,) in db.execute(query)]
+
+
+def _plain_tables(db: sqlite3.Connection) -> list[str]:
+    """All but the full-text index, and the tables in which SQLite keeps it."""
+    parts = ("", "_config", "_data", "_docsize", "_idx")
+    full_text = {doctor_bookmarks.WORDS + part for part in parts}
+    return [table for table in _tables(db) if table not in full_text]
 
 
 def _schema_tables() -> set[str]:
@@ -159,8 +127,7 @@ def _salvage(old: Path, new: Path) -> tuple[int, list[str]]:
             source.execute("PRAGMA writable_schema = ON")  # Also opens a file that was cut short.
         target.execute("PRAGMA foreign_keys = OFF")
         with database.transaction(target):
-            derived = (_BOOKMARK_INDEX, "adopted_log")
-            kept = [table for table in _tables(target) if not table.startswith(derived)]
+            kept = [table for table in _plain_tables(target) if table not in _DERIVED]
             for table in kept:
                 if not _copy(source, target, table):
                     damaged.append(table)
