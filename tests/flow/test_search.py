@@ -150,3 +150,12 @@ def test_fields_agree_with_a_plain_scan(wiki):
     for (form, holds), (a, b) in product(rules.items(), combinations(words, 2)):
         found = search(wiki, form.format(a, b), limit=30).items
         assert {hit.page for hit in found} == {p for p, has in held.items() if holds(a, b, has)}
+
+
+def test_not_never_finds_a_revision_that_was_replaced(cli, wiki, filled):
+    assert len(pages(cli, "NOT kettle")) == 2
+    for page in ("languages", "stoves"):
+        records.add(wiki, page, ["Nothing is said."])
+    for word in ("kettle", "茶", "nothing"):
+        others = sorted(PAGES.keys() - set(pages(cli, word)))
+        assert sorted(pages(cli, f"NOT {word}")) == others

@@ -107,9 +107,12 @@ def approve(
     session: Session, sha256s: tuple[str, ...], everything: bool, by: str, model: bool, note: str
 ) -> None:
     """Turn drafts into signed revisions, named by the hash of the bytes that were read."""
-    hashes = _chosen(session, sha256s, everything)
-    approver = Approver(by=by, kind="model" if model else "human", bulk=everything, note=note)
-    done = decisions.approve(session.wiki, hashes, approver)
+    _require_one_way(sha256s, everything)
+    approver = Approver(by=by, kind="model" if model else "human", bulk=False, note=note)
+    if everything:
+        done = decisions.approve_all(session.wiki, approver)
+    else:
+        done = decisions.approve(session.wiki, sha256s, approver)
     lines = [*_approved_lines(done.items), "Next: `claimwiki publish`."]
     session.show(done, lines if done.items else _NOTHING_WAITS)
 
@@ -126,7 +129,8 @@ def reject(
     session: Session, sha256s: tuple[str, ...], everything: bool, by: str, note: str, rework: bool
 ) -> None:
     """Turn drafts down. Nothing becomes public."""
-    hashes = _chosen(session, sha256s, everything)
+    _require_one_way(sha256s, everything)
+    hashes = sha256s or [draft.sha256 for draft in drafts.pending(session.wiki)]
     done = decisions.reject(session.wiki, hashes, by, note, rework=rework)
     verb = "Sent back" if rework else "Rejected"
     lines = [f"{verb} the draft of {draft.page}." for draft in done.items]
@@ -140,10 +144,9 @@ def _approved_lines(approved: Sequence[Approved]) -> Iterator[str]:
     yield from flag_lines(list(dict.fromkeys(url.url for each in approved for url in each.flagged)))
 
 
-def _chosen(session: Session, sha256s: Sequence[str], everything: bool) -> Sequence[str]:
+def _require_one_way(sha256s: Sequence[str], everything: bool) -> None:
     if bool(sha256s) == everything:
         raise click.UsageError("Name the drafts by their hashes, or give --all.")
-    return sha256s or [draft.sha256 for draft in drafts.pending(session.wiki)]
 
 
 def _review_lines(found: Listing[sheet.Sheet]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Any
 # Whoosh 2.7.4 has string escapes that Python 3.12 warns of whenever it compiles a module.
 warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*whoosh")
 
-from whoosh import analysis, qparser, query  # noqa: E402
+from whoosh import analysis, matching, qparser, query  # noqa: E402
 from whoosh.lang.porter2 import stem  # noqa: E402
 from whoosh.query import spans  # noqa: E402
 from whoosh.support.charset import accent_map  # noqa: E402
@@ -104,7 +104,17 @@ class _Within(spans.SpanFirst):  # type: ignore[misc]
         return self.q.estimate_size(reader)
 
 
-def _zoned(part: Any) -> Any:
+class _Not(query.Not):  # type: ignore[misc]
+    """Whoosh's own loses its place at a deleted page, and then finds pages that it should not."""
+
+    def matcher(self, searcher: Any, context: Any = None) -> Any:
+        rest = set(searcher.reader().all_doc_ids()) - set(searcher.docs_for_query(self.query))
+        return matching.ListMatcher(sorted(rest), all_weights=1.0)
+
+
+def _adapted(part: Any) -> Any:
+    if isinstance(part, query.Not):
+        return _Not(part.query)
     if not isinstance(part, query.Term | query.Phrase) or part.fieldname not in _POSITIONS:
         return part
     positions, part.fieldname = _POSITIONS[part.fieldname], "text"
@@ -129,7 +139,7 @@ class Parser(qparser.QueryParser):  # type: ignore[misc]
         except (IndexError, qparser.QueryParserError):
             # Whoosh trips over an operator with nothing to act on. In lower case it is a word.
             parsed = super().parse(text.lower(), *args, **options)
-        return parsed.accept(_zoned)
+        return parsed.accept(_adapted)
 
     def term_query(self, fieldname: str, text: str, *args: Any, **options: Any) -> Any:
         """Unquoted Chinese may be several words: each character must be in a pair that matches."""
