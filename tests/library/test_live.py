@@ -214,3 +214,10 @@ def test_fetch_sees_a_bookmark_that_was_just_added(cli, tmp_path):
     cli("import", save(tmp_path / "b.txt", "about:one"), "--live")
     save(tmp_path / "b.txt", "about:one\nabout:two")
     assert [item["url"] for item in cli("fetch")["items"]] == ["about:one", "about:two"]
+
+
+def test_research_starts_from_a_bookmark_that_was_just_added(cli, tmp_path):
+    cli("import", save(tmp_path / "b.txt", "https://one.example/"), "--live")
+    save(tmp_path / "b.txt", "https://one.example/\nhttps://two.example/")
+    cli("research", "start")
+    assert cli("research", "inventory")["total"] == 2

@@ -12,7 +12,7 @@ from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
 from claimwiki.base.text import shorten
 from claimwiki.base.wiki import Wiki
-from claimwiki.library import queries
+from claimwiki.library import collections, queries
 from claimwiki.library.models import Bookmark, Layout, Neighbour, Selection
 from claimwiki.library.surroundings import Surroundings
 
@@ -52,6 +52,7 @@ def freeze(wiki: Wiki, selection: Selection | None, urls: Sequence[str]) -> Froz
     chosen = selection or Selection()
     if urls and chosen == Selection():
         return Frozen(None, _grouped([], urls), [])
+    collections.refresh_live(wiki)
     bookmarks = queries.select(wiki, chosen)
     collection = _only_collection(bookmarks)
     held = {bookmark.card for bookmark in bookmarks}
