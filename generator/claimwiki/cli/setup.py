@@ -218,9 +218,8 @@ def _interview(session: Session) -> list[str]:
 
     session.say("No key is needed to import, fetch, draft or publish. Enter skips a service.")
     for key in setup_keys.list_keys():
-        if typed := _ask_key(
-            f"{key.service} ({key.purpose}{'; already set' if key.source else ''})"
-        ):
+        already = "; already set" if key.source else ""
+        if typed := _ask_key(f"{key.service} ({key.purpose}{already})"):
             setup_keys.store(key.service, typed)
     return [
         state.host

@@ -1,7 +1,6 @@
 """Showing and changing settings. The caller names the sections: some belong to outer layers."""
 
 import difflib
-import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -201,13 +200,10 @@ def _file(wiki: Wiki | None, scope: Scope) -> Path:
     raise ClaimwikiError("no_wiki", "There is no wiki here.", "Use --scope user, or --wiki DIR.")
 
 
-def _text(path: Path) -> str:
-    return decode_saved(read_input(path, MEGABYTE), str(path)) if path.exists() else ""
-
-
 def _document(path: Path) -> tomlkit.TOMLDocument:
+    saved = decode_saved(read_input(path, MEGABYTE), str(path)) if path.exists() else ""
     try:
-        return tomlkit.parse(_text(path))
+        return tomlkit.parse(saved)
     except TOMLKitError as error:
         message = f"{path} is not valid TOML: {error}."
         raise ClaimwikiError("bad_setting", message, "Correct that line.") from None
@@ -223,8 +219,8 @@ def _unknown_tables(wiki: Wiki | None, sections: Sections) -> Iterator[Fault]:
     known = [section.section for section in sections]
     for path in _files(wiki).values():
         try:
-            names = tomllib.loads(_text(path))
-        except (tomllib.TOMLDecodeError, ClaimwikiError):
+            names = _document(path)
+        except ClaimwikiError:
             continue  # Each section reports this when it is loaded.
         for name in names:
             if name not in known:

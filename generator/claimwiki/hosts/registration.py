@@ -183,10 +183,14 @@ class _Edit:
         for path, data in self.writes.items():
             if data is not None:
                 ledger.created.update(str(p) for p in (path, *path.parents) if not p.exists())
-                ledger.skills.update({str(path): sha256(data)} if str(path) in skills else {})
+                if str(path) in skills:
+                    ledger.skills[str(path)] = sha256(data)
         self._save_ledger()
         for path, data in self.writes.items():
-            self._delete(path) if data is None else _replace(path, data)
+            if data is None:
+                self._delete(path)
+            else:
+                _replace(path, data)
         self._save_ledger()
         return self.changes
 
@@ -276,8 +280,7 @@ def _entry(
     # -P: a host starts the server in any project, whose files must not shadow our modules.
     command, *args = [script] if script else [sys.executable, "-P", "-m", NAME]
     args += ["mcp", *(["--wiki", str(wiki.root)] if wiki else [])]
-    entry = {"command": command, "args": args, **_DEFAULTS[host], **old}
-    entry |= {"command": command, "args": args}
+    entry = {**_DEFAULTS[host], **old, "command": command, "args": args}
     if forward and host == "codex":
         entry["env_vars"] = list(dict.fromkeys([*old.get("env_vars", []), *forward]))
     elif forward:
@@ -319,6 +322,7 @@ def _fault(entry: dict[str, Any], place: _Place) -> str | None:
     for path, data in _skill_files(place).items():
         if not path.is_file():
             return "its skill is missing"
-        if sha256(data) != sha256(path.read_bytes()) == written.get(str(path)):
+        installed = sha256(path.read_bytes())
+        if installed != sha256(data) and installed == written.get(str(path)):
             return "its skill is from another version of claimwiki"
     return None

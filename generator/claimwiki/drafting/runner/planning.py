@@ -17,7 +17,7 @@ from claimwiki.capture.services.settings import ServiceSettings
 from claimwiki.drafting.runner import prompting, providers, screening
 from claimwiki.drafting.runner.prompting import BY_STAGE, Prompts, Stage
 from claimwiki.drafting.runner.providers import Request
-from claimwiki.drafting.runner.screening import Assignment, LeftOut
+from claimwiki.drafting.runner.screening import Assignment, Excerpt, LeftOut
 from claimwiki.drafting.runner.settings import ModelSettings, Provider
 from claimwiki.drafting.runner.stages import Brief
 from claimwiki.record import reader
@@ -127,9 +127,9 @@ class Work:
         constrained = local and self.settings.constrain
         return Brief(assignment.title, questions, language, self.prompts, constrained)
 
-    def claim_requests(self, assignment: Assignment) -> list[Request]:
+    def claim_requests(self, assignment: Assignment) -> list[tuple[Excerpt, Request]]:
         brief, most = self.brief(assignment), self.settings.claims_per_passage
-        return [brief.claims(excerpt, most) for excerpt in assignment.excerpts]
+        return [(excerpt, brief.claims(excerpt, most)) for excerpt in assignment.excerpts]
 
     @cached_property
     def destination(self) -> Destination | None:
@@ -150,7 +150,7 @@ class Work:
             [(e.source.text_sha256, e.start, sha256(e.text)) for e in assignment.excerpts]
             for assignment in self.assignments
         ]
-        told = [[r.user for r in self.claim_requests(each)] for each in self.assignments]
+        told = [[r.user for _, r in self.claim_requests(each)] for each in self.assignments]
         shaping = {"max_output_tokens", "claims_per_passage", "constrain"}
         where = self.destination and self.destination.model_dump()
         return Hashes(
@@ -205,7 +205,7 @@ def describe(work: Work, *, with_text: bool = False) -> Plan:
 
 def _largest_requests(work: Work) -> list[Request]:
     """Each call that could be made. One that two pages share is made once."""
-    first = {r.user: r for each in work.assignments for r in work.claim_requests(each)}
+    first = {r.user: r for each in work.assignments for _, r in work.claim_requests(each)}
     requests = list(first.values())
     for each in work.assignments:
         claims = min(MAX_CLAIMS, len(each.excerpts) * work.settings.claims_per_passage)
@@ -242,9 +242,7 @@ def _planned_page(work: Work, assignment: Assignment, with_text: bool) -> Planne
             length=excerpt.source_length,
             text=request.user if with_text else None,
         )
-        for excerpt, request in zip(
-            assignment.excerpts, work.claim_requests(assignment), strict=True
-        )
+        for excerpt, request in work.claim_requests(assignment)
     ]
     return PlannedPage(
         page=assignment.page,

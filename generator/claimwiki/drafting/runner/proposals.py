@@ -232,7 +232,7 @@ def _sentence_fault(words: str, cited: list[Candidate], title: str) -> str | Non
     grounds = [each for claim in cited for each in (claim.text, *claim.quoted)]
     if fault := _text_fault(words, MAX_TEXT, grounds):
         return fault
-    if any(words == claim.text for claim in cited) and len(cited) == 1:
+    if [claim.text for claim in cited] == [words]:
         return None
     if _warnings(words, [*grounds, title]) & _UNSUPPORTED:
         return "unsupported"

@@ -182,8 +182,7 @@ class _Run:
 
     def _draw_claims(self, assignment: Assignment) -> Findings:
         found = Findings(assignment.page, assignment.title, self.rejections)
-        requests = self.work.claim_requests(assignment)
-        for excerpt, request in zip(assignment.excerpts, requests, strict=True):
+        for excerpt, request in self.work.claim_requests(assignment):
             if reply := self.caller.ask(request, ClaimsReply, assignment.page, excerpt.source.id):
                 found.add_claims(excerpt, reply, self.work.settings.claims_per_passage)
         found.select()
