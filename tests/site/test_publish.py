@@ -12,6 +12,7 @@ from claimwiki.base.wiki import Wiki
 from claimwiki.flow.publishing import publish
 from claimwiki.record import custody, keys, removal, writer
 from claimwiki.record.entries import Notice
+from claimwiki.site import halving
 from claimwiki_verify import verify
 from support import crashing, records, sites
 from support.cli import Cli
@@ -98,6 +99,19 @@ def test_an_incremental_build_equals_a_cold_one(built, tmp_path):
         publish(built, verify=False)
         if number >= 2:
             assert files(built.site) == cold(built, tmp_path / str(number)), number
+
+
+def test_a_site_written_by_two_processes_is_whole(wiki):
+    records.fill(wiki, halving.MIN_PAGES, claims=1)
+    assert publish(wiki).verdict == "verified"
+    before = files(wiki.site)
+    file = wiki.content / "pages/page-7/1.md"
+    good = file.read_bytes()
+    file.write_bytes(b"damaged")
+    assert Cli(wiki.root).refused("publish")["code"] == "damaged_record"
+    file.write_bytes(good)
+    assert publish(wiki, verify=False).changed
+    assert files(wiki.site) == before
 
 
 def test_edits_to_docs_and_settings_are_noticed(built):

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from claimwiki.base.ids import sha256
-from claimwiki.base.results import Progress
+from claimwiki.base.results import Progress, no_progress
 from claimwiki.record import layout, sealing
 from claimwiki.record.entries import PageEntry
 from claimwiki.record.reader import Record
 from claimwiki.site import feeds, listings, paths, search
 from claimwiki.site.catalog import Catalog, Source
+from claimwiki.site.halving import halved
 from claimwiki.site.output import File, Output
 from claimwiki.site.pages import PageFiles
 from claimwiki.site.templates import Templates
@@ -38,21 +39,27 @@ def assemble(
     steps = 2 * len(record.pages)
     catalog = _read(record, written, output, lambda done, _: progress(done, steps))
     look = sha256(repr((templates.frame, templates.site)))
-    for done, entries in enumerate(_entries_by_page(record), len(record.pages) + 1):
-        files = PageFiles(catalog, templates, entries)
-        output.part(look + files.inputs(), files)
-        progress(done, steps)
+    pages, sources = _entries_by_page(record), list(catalog.sources.items())
     published = record.files()
     texts = {name for name in published if name.startswith("sources/")}
-    for name, source in catalog.sources.items():
-        shared = bool(texts) and layout.source_file(source.entry.text_sha256) in texts
-        make = partial(_source_page, name, source, shared, templates)
-        output.part(f"{look}{source!r}{shared}", make)
-    for path, data in _site_wide(catalog, templates, written):
-        if path not in output.built.hashes or path != paths.MISSING:
-            output.add(path, data)
-    for name in published:
-        output.add(f"record/{name}", record.read(name))
+
+    def write(share: slice, progress: Progress = no_progress) -> None:
+        for done, entries in list(enumerate(pages, len(pages) + 1))[share]:
+            files = PageFiles(catalog, templates, entries)
+            output.part(look + files.inputs(), files)
+            progress(done, steps)
+        for name, source in sources[share]:
+            shared = bool(texts) and layout.source_file(source.entry.text_sha256) in texts
+            make = partial(_source_page, name, source, shared, templates)
+            output.part(f"{look}{source!r}{shared}", make)
+        for name in list(published)[share]:
+            output.add(f"record/{name}", record.read(name))
+
+    with halved(output, write, len(pages)) as own_share:
+        write(own_share, progress)
+        for path, data in _site_wide(catalog, templates, written):
+            if path not in output.built.hashes or path != paths.MISSING:
+                output.add(path, data)
     output.add(VERIFIER, sealing.verifier_pyz())
     manifest = sealing.manifest_files(content.parent, output.built.hashes)
     for name, data in manifest.items():
