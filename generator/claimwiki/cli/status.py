@@ -15,7 +15,7 @@ def status_command(session: Session) -> None:
         "Wiki": now.wiki,
         "Key": now.key,
         "Signing": not now.can_sign
-        and "no signing key is here; set CLAIMWIKI_SIGNING_KEY to write",
+        and "no key is here; use `claimwiki key restore FILE` or CLAIMWIKI_SIGNING_KEY",
         "Bookmarks": f"{now.bookmarks:,} in {count(now.collections, 'collection')}",
         "URLs": ", ".join(captures),
         "Drafts": f"{now.drafts:,} waiting",
