@@ -27,7 +27,7 @@ from claimwiki.record import markdown
 from claimwiki.record.admission import check_draft
 from claimwiki.record.models import Revision
 from claimwiki.site import scaffold
-from claimwiki_verify import report, verify
+from claimwiki_verify import verify, wording
 from claimwiki_verify.rendered import page_faults
 from fuzz import seeds
 from fuzz.mutations import mutate, zipped
@@ -136,7 +136,7 @@ class Targets:
 
     def _verify(self, path):
         result = verify(path)
-        "\n".join(report.as_text(result)).encode()
+        "\n".join(wording.as_text(result)).encode()
         return result["verdict"] != "failed"
 
 

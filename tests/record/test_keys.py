@@ -118,3 +118,8 @@ def test_a_lost_key_leads_to_a_new_log_that_claims_no_continuity(cli, wiki):
     assert verify(restarted["other"], key=old.key)["verdict"] == "verified"
     assert verify(wiki.content, key=restarted["key"])["verdict"] == "verified"
     assert failed(verify(wiki.content, key=old.key)) == {"log_signature"}
+
+
+def test_key_alone_shows_the_key_and_its_help_names_the_rest(cli):
+    assert cli("key") == cli("key", "show")
+    assert all(f"key {word}" in cli.text("key", "--help") for word in ("backup", "rotate"))

@@ -1,3 +1,5 @@
+import pytest
+
 from claimwiki.record import reader
 from support import records
 from support.forging import outcome, warned
@@ -56,3 +58,11 @@ def test_bad_requests_change_nothing(cli, wiki):
     }.items():
         assert cli.refused("page", *words)["code"] == code
     assert published(wiki) == before
+
+
+@pytest.mark.parametrize("action", ["withdraw", "redact"])
+def test_a_reason_may_be_left_out_and_the_log_says_so(cli, wiki, action):
+    records.add(wiki)
+    cli("page", action, "kettles")
+    assert reader.current(wiki, "kettles") is None and cli("verify")["verdict"] == "verified"
+    assert b"No reason was given." in (wiki.content / "log/entries.jsonl").read_bytes()

@@ -315,6 +315,28 @@ def test_doctor_finds_a_stray_file_and_sets_it_aside_only_when_asked(wiki):
     assert statuses(False)["signing_key"] == "failed"
 
 
+@pytest.mark.parametrize("stray", ["README.md", "pages/kettles/2.json", "sources/notes.txt"])
+def test_the_next_write_sets_aside_a_file_put_anywhere_in_the_record(cli, wiki, stray):
+    (wiki.content / "sources").mkdir()
+    records.add(wiki)
+    cli("record", "heartbeat")
+    (wiki.content / stray).write_bytes(b"Mine")
+    records.add(wiki, "stoves")
+    (kept,) = wiki.private.glob(f"set-aside/*/{stray}")
+    assert kept.read_bytes() == b"Mine" and verifies(wiki)
+
+
+def test_the_owner_is_told_how_to_mend_what_failed(cli, wiki):
+    records.add(wiki)
+    (wiki.content / "README.md").write_bytes(b"Mine")
+    said = cli.text("verify", exit=1)
+    assert "content/README.md" in said and "doctor --repair" in said
+    cli("record", "heartbeat")
+    assert "doctor" not in cli.text("verify")
+    said = cli.text("verify", "--max-age", "0s", exit=1)
+    assert "record heartbeat" in said and "doctor" not in said
+
+
 def test_no_write_goes_through_a_link_that_came_with_a_clone(wiki, tmp_path):
     (tmp_path / "notes.txt").write_bytes(b"My notes\n")
     (wiki.content / "log/entries.jsonl").unlink()

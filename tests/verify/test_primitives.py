@@ -240,3 +240,9 @@ def test_json_with_two_meanings_is_refused(data, named):
 def test_json_with_one_meaning_is_read():
     data = b'{"a": [9007199254740991, -1, null], "b": "\\ud83d\\ude00 \\\\ud800"}'
     assert strict.loads(data) == {"a": [2**53 - 1, -1, None], "b": "😀 \\ud800"}
+
+
+@pytest.mark.parametrize("y", [0, 1, ed25519.P - 1])
+def test_a_key_for_which_anyone_can_sign_is_refused(y):
+    with pytest.raises(Fault, match="weak"):
+        Key.parse(str(Key("wiki", y.to_bytes(32, "little"))))

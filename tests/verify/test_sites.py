@@ -193,3 +193,61 @@ def test_a_server_cannot_send_the_verifier_elsewhere_or_pass_with_nothing(web):
         web["/wiki/manifest.json"] = {"format": 1, "kind": "site", "files": files}
         assert verify(web.url("/wiki"))["verdict"] == "failed"
     assert not any("secret" in request.path for request in web.requests)
+
+
+def test_what_tools_leave_beside_a_site_is_named_and_does_not_fail_it(forger):
+    (forger.root / ".git").mkdir()
+    for name in (".git/HEAD", ".nojekyll", ".DS_Store", "pages/.DS_Store", "record/Thumbs.db"):
+        (forger.root / name).write_bytes(b"")
+    result = forger.verify()
+    (warning,) = (each for each in result["warnings"] if each["code"] == "unlisted_files")
+    assert result["verdict"] == "verified" and "pages/.DS_Store" in warning["message"]
+    for name in (".DS_Store.html", "assets/.nojekyll", ".well-known"):
+        (forger.root / name).write_bytes(b"")
+        assert name in outcome(forger.verify(), "site_files")["detail"]
+
+
+def test_a_site_that_macos_zipped_verifies(forger, tmp_path):
+    zipped = shutil.make_archive(tmp_path / "site", "zip", tmp_path, forger.root.name)
+    for name, verdict in (("._index.html", "verified"), ("index.html", "failed")):
+        with zipfile.ZipFile(zipped, "a") as archive:
+            archive.writestr(f"__MACOSX/site/{name}", b"x")
+        assert verify(zipped, key=forger.key)["verdict"] == verdict
+
+
+def test_a_link_to_a_page_or_a_claim_checks_the_site_that_holds_it(forger):
+    claim = forger.verify(claim="$10")["claims"][0]["claim"]
+    with serving_folder(forger.root) as base:
+        result = verify(f"{base}/pages/kettles/1/#claim-{claim}", key=forger.key)
+        (shown,) = result["claims"]
+        assert result["verdict"] == "verified"
+        assert (shown["claim"], shown["revision"], shown["current"]) == (claim, 1, False)
+        assert failed(verify(f"{base}/pages/stoves/", claim="$10")) == {"citation_resolution"}
+        shutil.copytree(forger.root / "pages/stoves", forger.root / "pages/lids")
+        assert "pages/lids/" in outcome(verify(f"{base}/pages/lids/"), "site_files")["detail"]
+
+
+def test_a_site_may_be_deployed_in_a_folder_named_like_a_page(original, tmp_path):
+    shutil.copytree(original.site, tmp_path / "pages/kitchen")
+    with serving_folder(tmp_path) as base:
+        assert verify(f"{base}/pages/kitchen/")["verdict"] == "self_consistent"
+
+
+def test_one_claim_is_shown_with_its_quote_and_all_that_stands_against_it(original):
+    cli = Cli(original.root)
+    (shown,) = cli("verify", "--claim", "KETTLE  costs $10")["claims"]
+    assert (shown["page"], shown["revision"], shown["current"]) == ("kettles", 2, True)
+    assert [(e["quote"], e["compared"]) for e in shown["evidence"]] == [(shown["text"], True)]
+    assert shown["conflicts_with"] == ["The small kettle costs $12."]
+    assert [notice["code"] for notice in shown["notices"]] == ["source_gone"]
+    said = cli.text("verify", "--claim", shown["claim"])
+    assert shown["evidence"][0]["url"] in said and "NOT COMPARED" not in said
+    assert "NOT COMPARED" in cli.text("verify", "--claim", "四分钟")
+    assert "NOT CURRENT" in cli.text("verify", "--claim", "spout")
+
+
+def test_a_claim_that_is_absent_or_in_a_failed_site_is_not_vouched_for(forger):
+    for words in ("costs $99", "door code"):
+        assert failed(forger.verify(claim=words)) == {"citation_resolution"}
+    (forger.root / "index.html").unlink()
+    assert forger.verify(claim="$10")["claims"] == []

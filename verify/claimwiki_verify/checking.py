@@ -7,6 +7,9 @@
    texts (`quotes`), and its HTML against itself (`rendered`).
 5. Check a site's or a bundle's files against the manifest (`published`).
 6. Keep the checkpoint, if asked to and if nothing failed.
+
+A check fails through `Report.fail`, or by raising `Fault` inside `Report.failing`. A check that is
+never reached fails the verdict too (`report`).
 """
 
 from __future__ import annotations
@@ -19,12 +22,12 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from claimwiki_verify import files, formats, log, published, research, trust
-from claimwiki_verify.faults import Fault
+from claimwiki_verify import claims, files, formats, log, published, research, trust
+from claimwiki_verify.faults import Fault, brief
 from claimwiki_verify.files import Tree
 from claimwiki_verify.notes import MAX_NOTE, Checkpoint, Key
 from claimwiki_verify.quotes import Quotes
-from claimwiki_verify.report import Report
+from claimwiki_verify.report import MAX_LISTED, Report
 from claimwiki_verify.revisions import Revisions
 from claimwiki_verify.trust import Trust
 
@@ -35,6 +38,7 @@ def verify(
     path: str | os.PathLike[str],
     *,
     key: str | None = None,
+    claim: str | None = None,
     since: Path | None = None,
     sources: Sequence[Path] = (),
     strict: bool = False,
@@ -53,9 +57,12 @@ def verify(
         kept.append(save_checkpoint)  # Replacing it unchecked would throw the evidence away.
     known = Trust(_given_key(key, report), own_key, _checkpoints(kept, report), max_age)
     run = _Run(report, known, _source_trees(sources, report), strict=strict)
+    run.wanted = None if claim is None else claims.Wanted(claim)
     if not report.has_failures:  # A mistyped option must not end in a pass without it.
         with report.failing("record_format", target), _reading():
             (run.check_wiki if is_wiki else run.check)(target)
+    if run.wanted and not run.report.has_failures:
+        _account_for(run.wanted, run.report)
     if strict:
         run.report.insist(target)
     if save_checkpoint and run.checkpoint and run.report.verdict != "failed":
@@ -72,23 +79,32 @@ class _Run:
         self.report = report
         self._strict = strict
         self.checkpoint: bytes | None = None
+        self.wanted: claims.Wanted | None = None
         self._known = known
         self._sources = sources
 
     def check(self, target: str) -> None:
         """Step 1. Raises `Fault` for input that is none of the five kinds."""
         if is_url(target):
-            from claimwiki_verify import web  # Nothing else has any use for the network.
-
-            with tempfile.TemporaryDirectory(prefix="claimwiki-verify-") as scratch:
-                self._published(web.download(target, Path(scratch)), "site")
-            self.report.warn("url", "Over HTTP, files that the manifest leaves out cannot be seen.")
+            self._address(target)
         elif (path := Path(target)).is_dir():
             self._folder(path)
         elif path.is_file():
             self._file(path)
         else:
             raise Fault("is not a file, a folder or an http(s) address")
+
+    def _address(self, url: str) -> None:
+        from claimwiki_verify import web  # Nothing else has any use for the network.
+
+        with tempfile.TemporaryDirectory(prefix="claimwiki-verify-") as scratch:
+            tree, address = web.download(url, Path(scratch))
+            if (words := self.wanted.words if self.wanted else address.claim) is not None:
+                self.wanted = claims.Wanted(words, address.page, address.revision)
+            self._published(tree, "site")
+        if address.file and address.file not in tree.sizes:
+            self.report.fail("site_files", address.file, "was linked to, but is not in this site")
+        self.report.warn("url", "Over HTTP, files that the manifest leaves out cannot be seen.")
 
     def _file(self, path: Path) -> None:
         with path.open("rb") as file:
@@ -146,6 +162,7 @@ class _Run:
             self.report.undone("rendered_text", "site_files", why=why)
         else:
             self._sources.append(content.within("sources"))
+            self.report.claims.clear()  # The site's copy of the record gives them again.
             self._published(site, "site")
             self.report.kind = "wiki"
 
@@ -184,6 +201,9 @@ class _Run:
             quotes.check(revision, f"{tree.prefix}pages/{name}/{number}.json")
             if pages:
                 pages.check(name, number, revision)
+            if self.wanted and len(report.claims) <= MAX_LISTED and not report.has_failures:
+                page = replayed.pages[name]
+                report.claims += claims.find(self.wanted, page, revision, quotes.has_text)
         quotes.finish()
         if pages:
             pages.finish()
@@ -194,6 +214,19 @@ class _Run:
     def _refuse_odd_files(self, tree: Tree) -> None:
         for name, why in sorted(tree.refused.items()):
             self.report.fail("record_format", tree.prefix + name, why)
+
+
+def _account_for(wanted: claims.Wanted, report: Report) -> None:
+    """A reader who asks about a claim must not get a pass unless it is there."""
+    if report.kind == "research_bundle":
+        report.fail("citation_resolution", "--claim", "cannot be used with a research bundle")
+    elif not report.claims:
+        problem = f"no claim has the id or the words {brief(wanted.words)}. Try fewer words"
+        report.fail("citation_resolution", "--claim", problem)
+    elif len(report.claims) > MAX_LISTED:
+        report.warn(
+            "more_claims", f"Only the first {MAX_LISTED} claims with those words are shown."
+        )
 
 
 @contextmanager

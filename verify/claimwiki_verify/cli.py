@@ -13,7 +13,7 @@ from pathlib import Path
 
 from claimwiki_verify import trust
 from claimwiki_verify.checking import verify
-from claimwiki_verify.report import as_text
+from claimwiki_verify.wording import as_text
 
 INTERRUPTED = 130
 
@@ -45,6 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("path", metavar="PATH", help="a folder, a ZIP, a .bundle.json or an http(s) address")
     add("--key", help="the owner's verifier key, or a file that holds it")
+    add("--claim", metavar="WORDS", help="show the claims with these words, or this id")
     add("--since", type=Path, metavar="FILE", help="a checkpoint that the log must extend")
     add(
         "--save-checkpoint",

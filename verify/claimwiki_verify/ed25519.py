@@ -32,6 +32,14 @@ def verify(public: bytes, message: bytes, signature: bytes) -> bool:
     return _encode(_sum_of_multiples(s, base, k, (-x, y, z, -t))) == r
 
 
+def is_weak(public: bytes) -> bool:
+    """Whether the key has a small order. Anyone can make signatures that such a key accepts."""
+    point = _decode(public)
+    return point is not None and _encode(_sum_of_multiples(8, point, 0, NEUTRAL)) == _encode(
+        NEUTRAL
+    )
+
+
 def _add(first: Point, second: Point) -> Point:
     """Section 5.1.4. The formula is complete, so it also doubles."""
     x1, y1, z1, t1 = first
@@ -46,7 +54,7 @@ def _sum_of_multiples(m: int, first: Point, n: int, second: Point) -> Point:
     """[m]first + [n]second, by doubling and adding."""
     addends = (first, second, _add(first, second))
     total = NEUTRAL
-    for bit in reversed(range(ORDER.bit_length())):
+    for bit in reversed(range(max(m, n).bit_length())):
         total = _add(total, total)
         if which := (m >> bit & 1) + 2 * (n >> bit & 1):
             total = _add(total, addends[which - 1])

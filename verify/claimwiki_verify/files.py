@@ -23,6 +23,8 @@ MAX_DEPTH = 32
 MAX_UNPACKED = 2048 * MEGABYTE
 
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+_NOT_A_FILE = re.compile(r"/\Z|\A__MACOSX/(.*/)?\._[^/]*\Z")
+"""In a ZIP: a folder, or the attributes that macOS packs beside each file."""
 _UNSAFE = re.compile(r"(\A|/)\.{0,2}(/|\Z)|[\\\x00-\x1f]|\A[A-Za-z]:")
 
 
@@ -122,7 +124,7 @@ def from_zip(file: IO[bytes]) -> Tree:
         archive = zipfile.ZipFile(file)
     except Exception as error:  # As in `Tree._chunks`.
         raise Fault(f"is not a readable ZIP: {error}") from None
-    members = [member for member in archive.infolist() if not member.filename.endswith("/")]
+    members = [each for each in archive.infolist() if not _NOT_A_FILE.search(each.filename)]
     if sum(member.file_size for member in members) > MAX_UNPACKED:
         raise Fault(f"unpacks to more than the limit of {MAX_UNPACKED:,} bytes")
     tree = Tree(archive.open)

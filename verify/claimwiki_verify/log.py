@@ -27,8 +27,7 @@ class Logged(NamedTuple):
 
     sha256: str
     markdown_sha256: str
-    approved_sha256: str
-    approved_by: str
+    approval: Json
     links: dict[str, int | None]
 
 
@@ -37,6 +36,13 @@ class Page:
         self.revisions: list[Logged] = []
         self.redacted: set[int] = set()
         self.withdrawn = False
+        self.notices: dict[tuple[str, str, str | None], Json] = {}
+        """The last notice of each code on each claim and source."""
+
+    @property
+    def last_readable(self) -> int:
+        """The number of the last revision that is not redacted, or 0."""
+        return next((n for n in range(len(self.revisions), 0, -1) if n not in self.redacted), 0)
 
     @property
     def is_current(self) -> bool:
@@ -164,15 +170,16 @@ class Log:
             page.withdrawn = True
         elif entry["type"] == "redaction":
             page.redacted.update(entry["revisions"])
+        else:
+            page.notices[entry["code"], entry["claim"], entry["source"]] = entry
 
     def _add_revision(self, entry: Json) -> None:
-        name, approval = entry["page"], entry["approval"]
+        name = entry["page"]
         page = self.pages.get(name) or Page()
         if entry["revision"] != len(page.revisions) + 1:
             expected = len(page.revisions) + 1
             raise Fault(f"has revision {entry['revision']} of {name} where {expected} is due")
-        hashes = entry["sha256"], entry["markdown_sha256"], approval["sha256"]
-        page.revisions.append(Logged(*hashes, approval["by"], entry["links"]))
+        page.revisions.append(Logged(*(entry[key] for key in Logged._fields)))
         page.withdrawn = False
         self.pages[name] = page
         for target, pinned in entry["links"].items():

@@ -57,6 +57,8 @@ class Key(NamedTuple):
         key = cls(parts[1], data[1:])
         if key.id.hex() != parts[2]:
             raise Fault("is a damaged verifier key: its id does not match the rest")
+        if ed25519.is_weak(key.public):
+            raise Fault("is a weak verifier key, for which anyone can sign")
         return key
 
     @classmethod

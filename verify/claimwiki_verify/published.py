@@ -6,11 +6,11 @@ import re
 
 from claimwiki_verify import formats, notes, strict
 from claimwiki_verify.faults import Fault
-from claimwiki_verify.files import Tree, is_safe
+from claimwiki_verify.files import Tree, is_litter, is_safe
 from claimwiki_verify.formats import Json
 from claimwiki_verify.log import ENTRIES, Log, Page
 from claimwiki_verify.rendered import page_faults
-from claimwiki_verify.report import Report, count
+from claimwiki_verify.report import Report, count, some
 from claimwiki_verify.revisions import require_hash
 
 MANIFEST = "manifest.json"
@@ -66,16 +66,17 @@ class SitePages:
 def check_bundle(tree: Tree, log: Log, report: Report) -> None:
     """The `rendered_text` check of a bundle, whose readable copy is the logged Markdown."""
     page = log.pages.get(log.only_page or "", Page())
-    readable = [logged for n, logged in enumerate(page.revisions, 1) if n not in page.redacted]
-    if not readable:
+    if not page.last_readable:
         report.fail("revision_chain", log.prefix + ENTRIES, "has no revision of the bundle's page")
         return
     copy = f"{log.only_page}.md"
     with report.failing("rendered_text", tree.prefix + copy):
-        require_hash(tree.sha256(copy), readable[-1].markdown_sha256, "log")
+        logged = page.revisions[page.last_readable - 1]
+        require_hash(tree.sha256(copy), logged.markdown_sha256, "log")
     for file in sorted(tree.sizes.keys() - {copy, README, VERIFIER, MANIFEST, MANIFEST_NOTE}):
-        if not file.startswith("record/"):
-            report.fail("site_files", tree.prefix + file, "does not belong in a bundle")
+        if not (file.startswith("record/") or _is_left_by_a_tool(tree, file)):
+            problem = "does not belong in a bundle. Unpack the ZIP into an empty folder"
+            report.fail("site_files", tree.prefix + file, problem)
     report.done("rendered_text", f"{copy} is the Markdown that was logged with its revision.")
     if not page.is_current:
         report.warn(
@@ -107,8 +108,7 @@ def check_manifest(tree: Tree, kind: str, log: Log | None, report: Report) -> No
     for name, digest in listed.items():
         with report.failing("site_files", tree.prefix + name):
             require_hash(tree.sha256(name), digest, "manifest")
-    for name in sorted({*tree.sizes, *tree.refused} - listed.keys() - {MANIFEST, MANIFEST_NOTE}):
-        report.fail("site_files", tree.prefix + name, "is not in the manifest")
+    _check_unlisted(tree, listed, report)
     if log is None:
         report.undone("site_files")
         return
@@ -116,6 +116,23 @@ def check_manifest(tree: Tree, kind: str, log: Log | None, report: Report) -> No
         signed = "the log's key signed" if _is_signed(tree, data, log, report) else "is not signed"
         files = count(len(listed), "file")
         report.done("site_files", f"The {files} are those of the manifest, which {signed}.")
+
+
+def _check_unlisted(tree: Tree, listed: dict[str, str], report: Report) -> None:
+    passed_over = []
+    for name in sorted({*tree.sizes, *tree.refused} - listed.keys() - {MANIFEST, MANIFEST_NOTE}):
+        if _is_left_by_a_tool(tree, name):
+            passed_over.append(tree.prefix + name)
+        else:
+            report.fail("site_files", tree.prefix + name, "is not in the manifest")
+    if passed_over:
+        message = "Left by a file manager, git or a host, and not checked"
+        report.warn("unlisted_files", f"{message}: {some(passed_over)}.")
+
+
+def _is_left_by_a_tool(tree: Tree, name: str) -> bool:
+    """No signed page loads such a file, and no server takes its name for a page's."""
+    return name in tree.sizes and (is_litter(name) or name == ".nojekyll")
 
 
 def _is_signed(tree: Tree, manifest: bytes, log: Log, report: Report) -> bool:

@@ -46,8 +46,14 @@ class Quotes:
         if compared == self._total:
             self._report.done("quote_integrity", f"{total} compared with the source texts.")
         else:
-            why = f"{compared:,} of {total} compared: the other source texts are not here."
-            self._report.undone("quote_integrity", why=f"{why} Give their folder with --sources.")
+            why = (
+                f"{compared:,} of {total} compared; the rest are the owner's word. Ask the owner "
+                "for the source texts, and give their folder with --sources."
+            )
+            self._report.undone("quote_integrity", why=why)
+
+    def has_text(self, digest: str) -> bool:
+        return self._text(f"{digest}.txt") is not None
 
     def _text(self, name: str) -> str | None:
         if name in self._texts:

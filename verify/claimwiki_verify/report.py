@@ -1,9 +1,8 @@
-"""What was found, and how it is said."""
+"""What was found, and the verdict that follows from it."""
 
 from __future__ import annotations
 
 import re
-import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -26,21 +25,6 @@ MAX_LISTED = 20
 
 _UNREACHED = "The failure of another check kept this one from being made."
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_LABELS = {"pass": "pass", "fail": "FAIL", "not_checked": "not checked"}
-_VERDICTS = {
-    "verified": "verified. Nothing failed, and the key that you trust signed this {kind}.",
-    "self_consistent": "self_consistent. Nothing failed, but the key came from the {kind} itself, "
-    "so anyone could have made it. Get the key from its owner, and give it with --key.",
-    "failed": "failed. Do not rely on this {kind}.",
-}
-_UNSIGNED = (
-    "self_consistent. Nothing failed, but a research bundle is not signed, so anyone could have "
-    "made it."
-)
-_LIMITS = (
-    "A pass shows that the {kind} is intact. It does not show that a claim is true, that a quote "
-    "supports its claim, or that a web site really served the quoted text."
-)
 
 
 class Report:
@@ -54,6 +38,7 @@ class Report:
         """Whether the key was known beforehand, rather than taken from what is being checked."""
         self.size: int | None = None
         self.warnings: list[dict[str, str]] = []
+        self.claims: list[dict[str, Any]] = []
         self._faults: dict[str, list[str]] = {}
         self._unlisted: dict[str, int] = {}
         self._undone: dict[str, str] = {}
@@ -122,6 +107,8 @@ class Report:
             "size": self.size,
             "checks": [{"name": n, "status": s, "detail": d} for n, (s, d) in outcomes.items()],
             "warnings": self.warnings,
+            # What failed a check must not be shown as if the record vouched for it.
+            "claims": [] if self.verdict == "failed" else self.claims[:MAX_LISTED],
         }
 
     def _outcome(self, check: str) -> tuple[str, str]:
@@ -142,35 +129,5 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def as_text(result: dict[str, Any]) -> list[str]:
-    """The lines of the report for people. Warnings stand above the verdict."""
-    kind = result["kind"].replace("_", " ")
-    lines: list[str] = []
-    for check in result["checks"]:
-        lead = f"{_LABELS[check['status']]:<11}  {check['name']:<22}  "
-        for detail in check["detail"].split("\n"):
-            # A failure stays on one line, so that its file name can be copied and searched for.
-            lines += [lead + detail] if check["status"] == "fail" else _wrapped(detail, lead)
-            lead = " " * len(lead)
-    lines.append("")
-    for warning in result["warnings"]:
-        lines += _wrapped(warning["message"], "Warning: ")
-    if result["key"]:
-        lines.append(f"Key:     {inert(result['key'])}")
-    unsigned = (result["kind"], result["verdict"]) == ("research_bundle", "self_consistent")
-    verdict = _UNSIGNED if unsigned else _VERDICTS[result["verdict"]]
-    lines += _wrapped(verdict.format(kind=kind), "Verdict: ")
-    if result["verdict"] != "failed":
-        lines += _wrapped(_LIMITS.format(kind=kind), " " * len("Verdict: "))
-    return lines
-
-
-def _wrapped(text: str, lead: str) -> list[str]:
-    return textwrap.wrap(
-        text,
-        100,
-        initial_indent=lead,
-        subsequent_indent=" " * len(lead),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+def some(names: list[str]) -> str:
+    return ", ".join(names[:MAX_LISTED]) + (", …" if len(names) > MAX_LISTED else "")

@@ -10,7 +10,7 @@ from claimwiki_verify.faults import Fault, brief
 from claimwiki_verify.files import Tree, is_litter
 from claimwiki_verify.formats import Json
 from claimwiki_verify.log import CHECKPOINT, ENTRIES, KEY, PROOFS, Log, Logged, Page
-from claimwiki_verify.report import MAX_LISTED, Report, count
+from claimwiki_verify.report import Report, count, some
 
 _NEED_CONTENT = ("revision_chain", "citation_resolution", "quote_integrity")
 
@@ -48,10 +48,10 @@ class Revisions:
         with report.failing("revision_hashes", file):
             data = tree.read(f"{stem}.json")
             digest = sha256(data).hexdigest()
-            if digest != logged.approved_sha256:
+            if digest != logged.approval["sha256"]:
                 report.fail("approval_binding", file, "its approval is of other bytes")
             require_hash(digest, logged.sha256, "log")
-        if not logged.approved_by.strip():
+        if not logged.approval["by"].strip():
             report.fail("approval_binding", file, "its approval names nobody")
         if data is None:
             report.undone("approval_binding", "record_format")
@@ -104,7 +104,8 @@ class Revisions:
                     others.discard(file)
         for file in sorted(others):
             if not (file.startswith("sources/") or is_litter(file)):
-                self._report.fail("revision_hashes", tree.prefix + file, "is not in the signed log")
+                problem = "is not in the signed log. If it is yours, move it out of the record"
+                self._report.fail("revision_hashes", tree.prefix + file, problem)
 
     def _finish(self) -> None:
         report, pages = self._report, self._log.pages
@@ -112,12 +113,12 @@ class Revisions:
         redacted = [f"{name}/{n}" for name, page in pages.items() for n in sorted(page.redacted)]
         hashes = f"The files of {revisions} have their logged hashes, and there is no other."
         if redacted:
-            gone = f"{count(len(redacted), 'revision')} redacted by the owner ({_some(redacted)})"
+            gone = f"{count(len(redacted), 'revision')} redacted by the owner ({some(redacted)})"
             report.warn("redacted", f"{gone}: only the hashes remain, in the log.")
             hashes += f" {gone}."
         if self._customised:
             made = f"A model wrote {count(len(self._customised), 'revision')}"
-            message = f"{made} with customised prompts: {_some(self._customised)}."
+            message = f"{made} with customised prompts: {some(self._customised)}."
             report.warn("customised_prompts", message)
         links = "links to other pages are not followed" if self._log.only_page else "links resolve"
         report.done("record_format", "Every file parses strictly, as format 1.")
@@ -126,10 +127,6 @@ class Revisions:
         report.done("approval_binding", "Each revision has an approval of exactly its bytes.")
         claims = count(self._claims, "claim")
         report.done("citation_resolution", f"{claims}, each quoting an accepted source.")
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:MAX_LISTED]) + (", …" if len(names) > MAX_LISTED else "")
 
 
 def require_hash(found: str, wanted: str, where: str) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import http.client
 import io
+import re
 import stat
 import time
 import urllib.error
@@ -12,7 +13,7 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
 from claimwiki_verify.faults import Fault
@@ -24,6 +25,29 @@ CONNECTIONS = 8
 SILENCE_SECONDS = 30
 FILE_SECONDS = 300
 MAX_FAILURES = 20
+
+_PAGE = re.compile(r"(.+://.+/)(pages/([a-z0-9-]+)/(?:([0-9]{1,15})/)?)")
+_CLAIM = re.compile(r"(?:claim|cite)-(.+)")
+
+
+class Address(NamedTuple):
+    """A link to a site's front page, to one of its pages, or to a claim on that page."""
+
+    base: str
+    file: str | None = None
+    page: str | None = None
+    revision: int | None = None
+    claim: str | None = None
+
+    @classmethod
+    def parse(cls, url: str) -> Address:
+        url, _, fragment = url.partition("#")
+        url = url.partition("?")[0].removesuffix("index.html").rstrip("/") + "/"
+        if not (parts := _PAGE.fullmatch(url)):
+            return cls(url)
+        claim = _CLAIM.fullmatch(fragment)
+        number = int(parts[4]) if parts[4] else None
+        return cls(parts[1], f"{parts[2]}index.html", parts[3], number, claim[1] if claim else None)
 
 
 class _Absent(Fault):
@@ -43,12 +67,20 @@ class _SameHost(urllib.request.HTTPRedirectHandler):
         return super().redirect_request(*arguments)
 
 
-def download(url: str, scratch: Path) -> Tree:
+def download(url: str, scratch: Path) -> tuple[Tree, Address]:
     """The manifest and all that it lists. Raises `Fault` if there is no manifest to be had."""
-    base = url.partition("#")[0].partition("?")[0].removesuffix("index.html").rstrip("/") + "/"
-    site = _Download(base, scratch)
+    address = Address.parse(url)
     try:
-        manifest = site.get(MANIFEST)
+        try:
+            site = _Download(address.base, scratch)
+            manifest = site.get(MANIFEST)
+        except _Absent:
+            if address.file is None:
+                raise
+            # A whole site can be deployed in a folder that is named like a page.
+            address = Address(address.base + address.file.removesuffix("index.html"))
+            site = _Download(address.base, scratch)
+            manifest = site.get(MANIFEST)
     except Fault as fault:
         raise Fault(f"{MANIFEST} {fault}. Give the address of the site's front page") from None
     site.keep(MANIFEST, manifest)
@@ -61,7 +93,7 @@ def download(url: str, scratch: Path) -> Tree:
                 list(pool.map(site.fetch, names[at : at + 1000]))
         finally:
             site.stopped = True
-    return site.tree
+    return site.tree, address
 
 
 class _Download:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from datetime import timedelta
@@ -28,6 +29,16 @@ _RELATIONS = {
     "diverged": "The two histories had parted. content/ holds the one that goes on.",
     "unrelated": "The other record is another log, under another key.",
 }
+_REMEDIES = {
+    re.compile(r"content/(?!log/checkpoint: (was|is of|has no)|.*--max-age)"): (
+        "To mend content/: restore a changed or missing file from git or a backup. "
+        "`claimwiki doctor --repair` sets aside what the log does not cover."
+    ),
+    re.compile(r"content/.*--max-age"): "To log the time, run `claimwiki record heartbeat`.",
+    re.compile("site/"): (
+        "To mend site/: run `claimwiki publish`. Files of your own, such as CNAME, go in docs/."
+    ),
+}
 
 
 def _age(ctx: click.Context, param: click.Parameter, text: str | None) -> timedelta | None:
@@ -45,6 +56,7 @@ def _age(ctx: click.Context, param: click.Parameter, text: str | None) -> timede
 )
 @click.argument("path", required=False)
 @click.option("--key", metavar="KEY", help="The verifier key, or its file. Default: your own.")
+@click.option("--claim", metavar="WORDS", help="Show the claims with these words, or this id.")
 @click.option("--since", type=_PATH, metavar="FILE", help="A checkpoint that the log must extend.")
 @click.option(
     "--save-checkpoint",
@@ -67,18 +79,25 @@ def verify(session: Session, path: str | None, form: str | None, **options: Any)
 
     session.as_json |= form == "json"
     result = verifying.verify(session.wiki_if_any if path else session.wiki, path, **options)
-    session.show(result, lambda: describe(result))
+    own = path is None or result.kind == "wiki"
+    session.show(result, lambda: [*describe(result), *(_remedies(result) if own else ())])
     if result.verdict == "failed":
         sys.exit(1)
 
 
 def describe(result: Verification) -> Iterator[str]:
-    from claimwiki_verify.report import as_text
+    from claimwiki_verify.wording import as_text
 
     colours = {"FAIL": "red", "Warning:": "yellow", "Verdict: failed": "red", "Verdict: v": "green"}
     for line in as_text(result.model_dump()):
         colour = next((colours[start] for start in colours if line.startswith(start)), None)
         yield styled(line, colour) if colour else line
+
+
+def _remedies(result: Verification) -> Iterator[str]:
+    faults = [check.detail for check in result.checks if check.status == "fail"]
+    lines = "\n".join(faults).splitlines()
+    yield from (text for start, text in _REMEDIES.items() if any(map(start.match, lines)))
 
 
 @command("export", example="claimwiki export kettles -o kettles.zip")
@@ -101,7 +120,7 @@ def export(session: Session, page: str, output: Path | None, full_text: bool) ->
 
 
 def _why_and_who(action: str) -> Callable[[F], F]:
-    reason = click.option("--reason", required=True, help="Why. It becomes public.")
+    reason = click.option("--reason", metavar="TEXT", help="Why. It becomes public.")
     by = click.option("--by", metavar="NAME", help=f"Who {action} it. It becomes public.")
     return lambda function: reason(by(function))
 
@@ -109,7 +128,7 @@ def _why_and_who(action: str) -> Callable[[F], F]:
 @command("page withdraw", example='claimwiki page withdraw kettles --reason "Out of date"')
 @click.argument("page")
 @_why_and_who("withdraws")
-def withdraw(session: Session, page: str, reason: str, by: str | None) -> None:
+def withdraw(session: Session, page: str, reason: str | None, by: str | None) -> None:
     """Take a page out of the current wiki. Its revisions stay, and a new one brings it back."""
     from claimwiki.record import removal
 
@@ -122,7 +141,7 @@ def withdraw(session: Session, page: str, reason: str, by: str | None) -> None:
 @click.option("--revision", type=int, multiple=True, metavar="N", help="Repeatable. Default: all.")
 @_why_and_who("redacts")
 def redact(
-    session: Session, page: str, revision: tuple[int, ...], reason: str, by: str | None
+    session: Session, page: str, revision: tuple[int, ...], reason: str | None, by: str | None
 ) -> None:
     """Remove a page's files from the record for good. Their hashes stay in the log."""
     from claimwiki.record import removal
@@ -133,6 +152,11 @@ def redact(
     session.show(done, [said, *(f"  content/{name}" for name in done.removed), *warnings])
 
 
+@command(
+    "key",
+    example="claimwiki key show\nclaimwiki key backup ~/wiki-signing.key\n"
+    "claimwiki key restore ~/wiki-signing.key\nclaimwiki key rotate",
+)
 @command("key show", example="claimwiki key show")
 def show_key(session: Session) -> None:
     """Print the verifier key, which is public. Readers give it to the verifier as --key."""

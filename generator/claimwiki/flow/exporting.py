@@ -20,9 +20,11 @@ from claimwiki.record.reader import Record, read_logged
 from claimwiki_verify import formats, log, notes, published
 
 _INSTRUCTIONS = """\
-To check it, you need only Python 3.9 or later. Unpack the ZIP, and in its folder run:
+To check it, you need only Python 3.9 or later. Unpack the ZIP into an empty folder, and there run:
 
     python verify.pyz . --key KEY
+
+Add --claim "some of its words" to see one claim, its quotes and its sources, and what was checked.
 
 Get KEY from the wiki's owner, not from this ZIP. Without it, a pass shows only that the bundle
 agrees with itself. The same goes for verify.pyz: use a copy from elsewhere if you can.

@@ -11,7 +11,7 @@ from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import archive
-from claimwiki.record import custody, keys, layout, recovery
+from claimwiki.record import custody, keys, layout, recovery, tip
 from claimwiki.record.locking import locked
 from claimwiki_verify import checking
 from claimwiki_verify.notes import Key
@@ -32,6 +32,33 @@ class VerifierWarning(Model):
     message: str
 
 
+class CheckedQuote(Model):
+    source: str
+    quote: str
+    before: str
+    after: str
+    url: str
+    retrieved: str
+    text_sha256: str
+    compared: bool
+    """Whether the source's text was at hand. If not, the quote is the owner's word."""
+
+
+class CheckedClaim(Model):
+    """A claim that the reader asked about, as the checked record has it."""
+
+    page: str
+    revision: int
+    current: bool
+    claim: str
+    text: str
+    basis: str
+    approval: dict[str, str | bool]
+    evidence: list[CheckedQuote]
+    conflicts_with: list[str]
+    notices: list[dict[str, str]]
+
+
 class Verification(Model):
     verdict: Verdict
     kind: Literal["site", "record", "wiki", "bundle", "research_bundle", "input"]
@@ -42,6 +69,7 @@ class Verification(Model):
     """How many entries the checkpoint signs."""
     checks: list[Check]
     warnings: list[VerifierWarning]
+    claims: list[CheckedClaim] = []
 
 
 def verify(
@@ -49,6 +77,7 @@ def verify(
     path: str | os.PathLike[str] | None = None,
     *,
     key: str | None = None,
+    claim: str | None = None,
     since: Path | None = None,
     sources: Sequence[Path] = (),
     strict: bool = False,
@@ -71,6 +100,7 @@ def verify(
         result = checking.verify(
             target,
             key=key,
+            claim=claim,
             since=since,
             sources=sources,
             strict=strict,
@@ -79,6 +109,9 @@ def verify(
             own_key=_own_key(wiki) if wiki and key is None else None,
             is_wiki=wiki is not None and place == wiki.root,
         )
+        if wiki and place in (wiki.root, wiki.content) and result["verdict"] == "failed":
+            with suppress(OSError):
+                tip.forget(wiki)  # So that the next write looks at every folder of the record.
     return Verification.model_validate(result)
 
 

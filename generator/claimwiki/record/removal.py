@@ -13,6 +13,7 @@ from claimwiki.record.locking import locked
 
 OWNER = "the wiki's owner"
 """Who is named when nobody else is: only the holder of the key can write."""
+NO_REASON = "No reason was given."
 
 
 class Withdrawn(Model):
@@ -30,7 +31,7 @@ class Redacted(Model):
     """Where the text may still be found."""
 
 
-def withdraw(wiki: Wiki, page: str, reason: str, by: str | None = None) -> Withdrawn:
+def withdraw(wiki: Wiki, page: str, reason: str | None = None, by: str | None = None) -> Withdrawn:
     """Take a page out of the current wiki, and keep its revisions.
 
     Raises `unknown_page` or `already_withdrawn`.
@@ -48,7 +49,11 @@ def withdraw(wiki: Wiki, page: str, reason: str, by: str | None = None) -> Withd
 
 
 def redact(
-    wiki: Wiki, page: str, reason: str, by: str | None = None, revisions: Sequence[int] = ()
+    wiki: Wiki,
+    page: str,
+    reason: str | None = None,
+    by: str | None = None,
+    revisions: Sequence[int] = (),
 ) -> Redacted:
     """Remove the files of these revisions, or of all the page's, and keep their hashes in the log.
 
@@ -74,9 +79,9 @@ def redact(
     return Redacted(page=page, revisions=numbers, removed=removed, warnings=warnings)
 
 
-def _signed_words(by: str | None, reason: str) -> tuple[str, str]:
+def _signed_words(by: str | None, reason: str | None) -> tuple[str, str]:
     name = one_line(checked(OWNER if by is None else by, "name", MAX_NAME))
-    return name, checked(reason, "reason", MAX_REASON)
+    return name, checked(NO_REASON if reason is None else reason, "reason", MAX_REASON)
 
 
 def _still_there(history: History, wanted: Sequence[int]) -> list[int]:

@@ -4,9 +4,11 @@ It is believed only while the checkpoint and the entries file are the ones that 
 Otherwise, and whenever it is missing or damaged, it is made again from content/.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 from claimwiki.base.database import BUSY_SECONDS, transaction
@@ -21,6 +23,10 @@ from claimwiki.record.notices import subject
 from claimwiki_verify.faults import Fault
 from claimwiki_verify.merkle import Frontier
 from claimwiki_verify.notes import Checkpoint, Key
+
+WATCHED_PAGES = 200
+"""How many page folders a write looks at for files that someone else put there. A bound keeps its
+cost level. What our own writes leave is found through `recovery.marker`, in any folder."""
 
 _SCHEMA = """
 CREATE TABLE log (stamp TEXT, key TEXT, size INTEGER, peaks BLOB, tidy TEXT);
@@ -109,8 +115,11 @@ class Tip:
         return f"{entries.st_size} {entries.st_mtime_ns} {entries.st_ctime_ns} {' '.join(small)}"
 
     def _folder_stamp(self) -> str:
-        folders = (self._content / name for name in ("", "log", "pages"))
-        return " ".join(str(folder.stat().st_mtime_ns) for folder in folders if folder.exists())
+        folders = (self._content / name for name in ("", "log", "pages", "sources"))
+        times = [folder.stat().st_mtime_ns for folder in folders if folder.exists()]
+        with suppress(FileNotFoundError), os.scandir(self._content / "pages") as pages:
+            times += [page.stat().st_mtime_ns for page in islice(pages, WATCHED_PAGES)]
+        return sha256(str(times))
 
 
 def file(wiki: Wiki) -> Path:
