@@ -7,6 +7,7 @@ unevenly common as a language's are.
 import random
 import shutil
 import sys
+import tempfile
 from itertools import accumulate
 
 from benchmarks.measure import Row, claimwiki, process
@@ -54,8 +55,10 @@ def publish(wiki):
 
 
 def cold(wiki):
+    """An earlier build is moved away: file systems are slow for a while after many deletions."""
     for folder in (wiki.site, wiki.private / "publish"):
-        shutil.rmtree(folder, ignore_errors=True)
+        if folder.exists():
+            shutil.move(folder, tempfile.mkdtemp(dir=wiki.root.parent))
     return publish(wiki)
 
 
