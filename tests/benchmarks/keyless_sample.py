@@ -1,17 +1,17 @@
 """Draw keyless claims at random from real pages, for labelling. docs/drafting.md has the method.
 
-    python -m benchmarks.keyless_sample FOLDER [--pool N] [--skip N] [--also TITLE=FOLDER]...
+    python -m benchmarks.keyless_sample FOLDER [--pool N] [--skip N] [--also TITLE FOLDER POOL SKIP]
 
-A hash of its name puts each page in one pool. Pool 0 is for tuning; read the others only to
-measure. `--also` adds cards of the HTML files in a folder. The drafts stay
-in FOLDER, which is a wiki.
+A hash of its name puts each page in one of four pools. A draw counts only if nobody has tuned the
+rules on its pages, so take another pool, or skip further, after changing them. The drafts stay in
+FOLDER, which is a wiki.
 """
 
 import argparse
-import gzip
 import html
 import json
 import random
+import re
 from pathlib import Path
 
 from claimwiki.base.ids import sha256
@@ -23,63 +23,40 @@ from claimwiki.drafting.keyless.drafter import draft_all
 from claimwiki.library.importing import import_path
 from claimwiki.library.models import Selection
 from claimwiki.record import writer
-from support.needs import DEBIAN_DOCS, SAMPLES
+from support.needs import DEBIAN_DOCS
+from support.real_canvas import real_canvas
 
 POOLS = 4
 CARD = 10
 CARDS_PER_FOLDER = 2
-TITLES = {
-    "python": "Python",
-    "sqlite": "SQLite",
-    "postgresql": "PostgreSQL",
-    "git": "Git",
-    "debian-zh": "Debian 参考手册",
-}
+MANUALS = {"python": "Python", "sqlite": "SQLite", "postgresql": "PostgreSQL", "git": "Git"}
 
 
-def _pooled(names, pool, pools):
-    return [name for name in sorted(names, key=sha256) if int(sha256(name), 16) % pools == pool]
+def _tuned_on():
+    """The files of the canvas that the tests use."""
+    canvas = real_canvas({name: folder.as_posix() for name, folder in DEBIAN_DOCS.items()})
+    return set(re.findall(r'"url": "(.+?)"', json.dumps(canvas.sections)))
 
 
-def _in_cards(title, folder, pages, skip):
-    pages = pages[skip:]
+def cards(title, folder, pool, skip):
+    """Each card's title, and its pages' URLs and bytes. No page is passed over for being poor."""
+    names = sorted((p.relative_to(folder).as_posix() for p in folder.rglob("*.html")), key=sha256)
+    pooled = [name for name in names if int(sha256(name), 16) % POOLS == pool][skip:]
+    known = _tuned_on()
+    pages = [name for name in pooled if (folder / name).as_posix() not in known]
     site = f"https://{sha256(title)[:8]}.example"
     for at in range(0, min(len(pages), CARD * CARDS_PER_FOLDER), CARD):
         card = {f"{site}/{page}": (folder / page).read_bytes() for page in pages[at : at + CARD]}
         yield f"{title} {at // CARD + 1}", card
 
 
-def _pages(folder):
-    return [path.relative_to(folder).as_posix() for path in folder.rglob("*.html")]
-
-
-def cards(pool, also, skip):
-    """Each card's title, and its pages' URLs and bytes. No page is passed over for being poor.
-
-    The Chinese manual and the web pages are few, so they are divided between pools 0 and 1 alone.
-    """
-    for name, folder in DEBIAN_DOCS.items():
-        pages = _pooled(_pages(folder), pool, 2 if name == "debian-zh" else POOLS)
-        yield from _in_cards(TITLES[name], folder, pages, skip)
-    for title, _, folder in (each.partition("=") for each in also):
-        yield from _in_cards(title, Path(folder), _pooled(_pages(Path(folder)), pool, POOLS), skip)
-    web = SAMPLES / "web-pages"
-    if web.is_dir():
-        facts = json.loads((web / "ground-truth.json").read_text(encoding="utf-8"))
-        names = _pooled([n for n in facts if facts[n]["language"] in ("en", "zh")], pool, 2)[skip:]
-        for number in range(2):
-            own = (facts[name] for name in names[number::2])
-            card = {each["url"]: gzip.decompress((web / each["file"]).read_bytes()) for each in own}
-            yield f"Reading {number + 1}", card
-
-
-def build(folder, pool, also, skip):
-    """A wiki in which the pool's cards are imported and their pages captured."""
+def build(folder, sets):
+    """A wiki in which each set's cards are imported and their pages captured."""
     wiki = Wiki(folder)
     if not wiki.exists:
         writer.create(wiki)
     lines = ["<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>"]
-    for title, pages in cards(pool, also, skip):
+    for title, pages in (card for each in sets for card in cards(*each)):
         links = "".join(f'<DT><A HREF="{html.escape(url)}">page</A>' for url in pages)
         lines.append(f"<DT><H3>{title}</H3><DL>{links}</DL>")
         for url, data in pages.items():
@@ -97,10 +74,12 @@ def main():
     parser.add_argument("--pool", type=int, choices=range(POOLS), default=1)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=100)
-    parser.add_argument("--also", action="append", default=[], metavar="TITLE=FOLDER")
+    parser.add_argument("--also", action="append", default=[], nargs=4, help="more HTML files")
     parser.add_argument("--skip", type=int, default=0, help="pages of each folder already read")
     arguments = parser.parse_args()
-    wiki = build(arguments.folder, arguments.pool, arguments.also, arguments.skip)
+    sets = [(MANUALS[name], DEBIAN_DOCS[name], arguments.pool, arguments.skip) for name in MANUALS]
+    sets += [(title, Path(at), int(pool), int(skip)) for title, at, pool, skip in arguments.also]
+    wiki = build(arguments.folder, sets)
     pages = [drafts.load(wiki, draft.sha256) for draft in draft_all(wiki, Selection()).items]
     claims = [(page.title, claim.text) for page in pages for claim in page.claims]
     read = [source for page in pages for source in page.sources]

@@ -93,6 +93,40 @@ def test_a_page_of_one_plain_sentence_is_cited(sentence):
     assert said(("Notes", f"# Notes\n\n{sentence}"), title="Reading") == {sentence}
 
 
+FILLER = "\n\n".join(["It is so."] * 15)
+
+
+@pytest.mark.parametrize(
+    "weak, strong",
+    [
+        (
+            "The kettle lid is closed unconditionally.",
+            "kettle_close shuts the lid of a kettle and locks the spout until the water boils.",
+        ),
+        (
+            "boil(water, limit)\n\nBoil it.\n\nKettles with a limit of zero never stop by design.",
+            "A kettle is a vessel that is used to boil water on a stove.",
+        ),
+        ("水壶很麻烦。", "Kettlo 是一种用来烧开水的电器。"),
+    ],
+)
+def test_a_long_source_is_cited_by_a_sentence_that_names_its_subject(weak, strong):
+    text = f"Hello to all.\n\n{weak}\n\n## More\n\n{strong}\n\n{FILLER}"
+    assert said(text, title="Kitchen") == {strong}
+
+
+def test_a_page_that_only_announces_a_chapter_has_nothing_to_say():
+    assert said("This chapter describes the kettles that are sold.\n\n- Steel\n- Glass") == set()
+
+
+@pytest.mark.parametrize("indexes, cited", [(0, False), (1, True), (2, False)])
+def test_a_doubtful_sentence_is_used_only_to_cite_nine_sources_in_ten(indexes, cited):
+    doubtful = "The rest also runs on gas in winter."
+    good = [f"Pot{n} is a vessel that holds soup{n} and stew{n}." for n in range(9 - indexes)]
+    texts = [*good, f"Hello to all.\n\n{doubtful}\n\n{FILLER}", *["- Pots"] * indexes]
+    assert (doubtful in said(*texts)) is cited
+
+
 def test_a_footnote_mark_is_not_part_of_a_sentence():
     second = "Kettles whistle when steam is forced through a narrow spout."
     assert said(f"{GOOD}[1][2] {second}[3]") == {GOOD, second}
@@ -115,7 +149,9 @@ def test_what_a_site_repeats_on_its_pages_is_not_a_claim():
             "Kettles collect limescale in hard water.",
             "Kettles collect limescale in hard water areas.",
         ),
+        ("The works employs 20,000 people.", "The works employs twenty thousand people."),
         ("水壶的售价是十元。", "水壶的价格为10元。"),
+        ("水壶是一种烧水的容器。", "水壶是烧水的容器。"),
     ],
 )
 def test_what_two_sources_say_is_one_claim_with_two_quotes(one, other):
@@ -150,6 +186,16 @@ def test_what_two_sources_say_is_one_claim_with_two_quotes(one, other):
             {"three minutes", "4 minutes"},
         ),
         ("The default kettle port is 80.", "The default kettle port is 8080.", {"80", "8080"}),
+        ("The kettle is $10.", "The kettle costs fifteen dollars.", {"$10", "fifteen dollars"}),
+        (
+            "The shop has forty kettles.",
+            "The shop has 55 kettles.",
+            {"forty kettles", "55 kettles"},
+        ),
+        ("The kettle shop opens at 9:30.", "The kettle shop opens at 10:00.", {"9:30", "10:00"}),
+        ("The kettle fair is held in June.", "The kettle fair is held in July.", {"June", "July"}),
+        ("水壶厂有三百名工人。", "水壶厂共有350名工人。", {"三百名", "350名"}),
+        ("水壶厂建于一九九八年。", "水壶厂建于2001年。", {"一九九八年", "2001年"}),
         ("小水壶售价十元。", "小水壶的价格是12元。", {"十元", "12元"}),
         ("水壶博物馆建于1998年。", "水壶博物馆建于2001年5月。", {"1998年", "2001年5月"}),
         (

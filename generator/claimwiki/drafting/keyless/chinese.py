@@ -3,13 +3,13 @@
 import re
 
 from claimwiki.drafting.keyless.judging import Grade, Setting, Verdict
-from claimwiki.drafting.keyless.words import keywords
+from claimwiki.drafting.keyless.words import keywords, length
 
 _BAD_OPENER = re.compile(
     r"[它他她这那该此其我咱您请但而且也还又再则即或]|[你](?!好)|然而|不过|可是|因此|因而|所以|于是|从而"
     r"|并且|同时|同样|另|否则|然后|接着|接下来|随后|之后|最后|首先|总之|当然|例如|比如|譬如|换句话"
     r"|相反|反之|类似|除此|与此|对此|为此|由此|至此|现在|注意|参见|参阅|详见|见|点击|欢迎|感谢|让我"
-    r"|第[一二三四五]，|[一二三四五]是|甚至|尤其|特别是|结果|后来|事实上|实际上|不仅如此|以及|和|并"
+    r"|第[一二三四五]，|[一二三四五]是|甚至|尤其|特别是|结果|后来|事实上|实际上|不仅如此|以及|和|并|至于|是的"
 )
 _POINTS_ELSEWHERE = re.compile(
     r"如下|以下(?![。，])(?<![\d度岁]以下)|下列|[上下本]例|下面|下述|下文|下表|下图|如上|上述|上面|上文|上图|前述|前面"
@@ -26,19 +26,21 @@ _PRONOUN = re.compile("(?<!其)[它他她]")
 _LEANS = re.compile(r"也|还(?!原)|另[一外]|同样|其[他它余]|然后|再次|仍")
 _DATED = re.compile(r"[今昨明去][天日年]|近日|日前|目前|如今|最近|近\d年|记者")
 _VAGUE = re.compile(
-    r"^(?:很多|许多|一些|有些)|比作|像是|好比|重要|不错|有趣|明智|丰富的|非常|相当|原先"
+    r"^(?:很多|许多|一些|有些|某些|最|更)|比作|像是|好比|重要|不错|有趣|明智|丰富的|很|非常|相当|原先"
+    r"|或许|也许|可能是|不幸|的事物"
 )
 _CONDITION = re.compile(r"如果|假如|若|当(?![前地代今])|一旦|只要|为了|要|虽然|尽管|由于|因为|即使")
 _NO_SUBJECT = re.compile(
-    r"使用|可以|通过|用|将|把|在|对于|运行|执行|确保|不要|需要|必须|有|从|按|作为|关于|公司"
+    r"使用|可以|通过|用|将|把|在|对于|运行|执行|确保|不要|需要|必须|有|从|按|作为|关于|公司|先|向|与|参与|正式"
     r"|发行|获得|担任|参加|推出|加入|出生|毕业|凭借|入围|成为|发表"
     r"|以(?![太色])|[^，是]{2,20}(?:时|之?后|之?前)，(?:把|将|请|先|应|要|可|需)"
 )
 _TIME_OR_PLACE = re.compile(r"^(?:[\d年月日 ]{3,}(?:[上下]午)?，?|(?:在|据|根据)[^，]{1,20}，)")
 _VERB = re.compile(
     r"(?<![但于总还或])是|指的?是|(?<![因作成认行])为|提供|用[于来]|可以?|能够?|支持|包[括含]|位于|属于|具有"
-    r"|采用|使用|允许|需要|负责|表示|意味|称|会|将|由|有"
+    r"|采用|使用|允许|需要|负责|表示|意味|称|会|将|由|有|作为"
 )
+_NAME = re.compile("^.{0,4}(?:[A-Za-z]{2}|《)")
 _IS_A = re.compile(r"[^，]{1,30}是(?:一[种个套款类]|指|用[于来])")
 _DEFINES = re.compile(r"是|指|提供|用[于来]|位于|属于|称")
 
@@ -64,26 +66,31 @@ def judge(text: str, setting: Setting) -> Verdict | None:
         return Verdict(-2, Grade.LAST_RESORT) if verb else None
     subject = frozenset(keywords(opening))
     on_subject = not subject.isdisjoint(setting.named | setting.heading)
-    named = bool(re.search("[A-Za-z]{2}|《", opening) or subject & setting.frequent)
-    direct = not (_CONDITION.match(text) or _NO_SUBJECT.match(clause))
-    leans = _LEANS.search(text.partition("，")[0]) is not None
+    # A long way to the verb is mostly conditions, and a name in it need not be the subject.
+    plain = verb is not None and "，" not in opening and length(opening) <= 10
+    named = _NAME.search(opening) is not None
+    defines = plain and bool(verb and _DEFINES.match(verb[0]))
+    doubts = [
+        _CONDITION.match(text) or _NO_SUBJECT.match(clause),
+        _LEANS.search(text.partition("，")[0]),
+        _VAGUE.search(text),
+        re.search("(?<!迷)[你您]", text),
+        setting.explains and not named,
+        length(text) < 7 and not setting.is_short,
+        not (on_subject or named or subject & setting.frequent),
+        not (plain or setting.opens_paragraph),
+    ]
     merit = (
         1.0 * on_subject
-        + 0.3 * named
-        + 1.0 * bool(_IS_A.match(text) and subject & setting.heading)
+        + 0.8 * (named and plain)
+        + 1.0 * bool(_IS_A.match(text) and (named or subject & setting.heading))
         + 0.4 * setting.opens_paragraph
-        - 1.0 * (not direct)
-        - 1.0 * leans
-        - 0.8 * bool(_VAGUE.search(text))
-        - 0.8 * (verb is None)
+        - 0.8 * sum(map(bool, doubts))
+        - 0.8 * (not plain)
         - 0.8 * (len(text) < 8 * len(re.findall("[，；。]", text)))  # Slogans and verse.
         - 0.5 * setting.explains
         - 0.5 * bool(_DATED.search(text))
-        - 0.5 * bool(re.search("(?<!迷)[你您]", text))
     )
-    # A long way to the verb is mostly conditions, and a name in it need not be the subject.
-    plain = verb is not None and "，" not in opening
-    if leans or not direct or not (on_subject or named) or not (plain or setting.opens_paragraph):
+    if any(doubts):
         return Verdict(merit, Grade.LEANING, subject=subject)
-    defines = verb is not None and bool(_DEFINES.match(verb[0])) and "，" not in opening
     return Verdict(merit, Grade.SOUND, defines, subject)

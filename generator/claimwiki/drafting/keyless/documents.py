@@ -26,6 +26,7 @@ SAMPLE = 20_000
 _LINE = re.compile(r"[^\n]+")
 _HEADING = re.compile(r"(#{1,6}) (.*)")
 _ENDS_A_SENTENCE = re.compile(r"[.!?。！？\]][\"”’)）]*$")
+_SIGNATURE = re.compile(r"[\w.* ]{1,60}\w\(.*\)(?: ?→.*)?|--?\w.{0,60}(?<!\.)")
 _ITEM = re.compile(r"\s*(?:[-*]|\d+\.) ")
 _FOOTNOTE = re.compile(r"(?<=[.。])(?: ?\[(?:\d{1,3}(?:-\d+)?|[a-z]|citation needed)\])+")
 _LOWER_CASE_START = re.compile(r"(?<=[A-Za-z][a-z]{2}\. )(?<!etc\. )(?<!esp\. )(?<!incl\. )[a-z]")
@@ -106,6 +107,7 @@ def read(source: Source, text: str, topic: str, limit: int) -> Document:
         topic=frozenset(words.keywords(topic)),
         title=frozenset(words.keywords(title)),
         frequent=frozenset(word for word, number in counts.most_common(FREQUENT) if number >= 3),
+        names=english.names(text[:SAMPLE]),
         surnames=english.surnames(text[:SAMPLE]) - set(topic.split()),
         is_short=document.is_short,
     )
@@ -177,14 +179,14 @@ def _spans(text: str) -> Iterator[tuple[_Paragraph, int, int]]:
 def _paragraphs(text: str) -> Iterator[_Paragraph]:
     """Lines of prose: no code, tables, headings, or back matter such as references."""
     above: dict[int, str] = {}
-    in_code = skipping = explains = False
+    in_code = skipping = explains = in_entry = False
     for line in _LINE.finditer(text):
         if line[0].startswith("```"):
             in_code, explains = not in_code, True
         elif in_code or line[0].startswith("|"):
             continue
         elif heading := _HEADING.match(line[0]):
-            level, explains = len(heading[1]), False
+            level, explains, in_entry = len(heading[1]), False, False
             above = {depth: name for depth, name in above.items() if depth < level}
             above[level] = titles.of_heading(heading[2])
             if len(above) == 1 and " — " in heading[2]:  # May be a summary line.
@@ -196,4 +198,7 @@ def _paragraphs(text: str) -> Iterator[_Paragraph]:
             yield _Paragraph(
                 line.start() + skip, line[0][skip:], (*above.values(),), bool(item), explains
             )
-            explains = not item and not _ENDS_A_SENTENCE.search(line[0][-4:])
+            # All that follows a signature or an option calls its parameters by their bare names.
+            in_entry = in_entry or _SIGNATURE.fullmatch(line[0]) is not None
+            goes_on = line[0].endswith((":", "：")) or (bool(item) and explains)
+            explains = in_entry or goes_on or not (item or _ENDS_A_SENTENCE.search(line[0][-4:]))

@@ -18,11 +18,11 @@ _BAD_OPENERS = word_set("""
     essentially eventually ultimately notably importantly interestingly even just well yes oh okay
     another other others both either neither same which what why how whereas e.g. i.e. note notice
     see please click tap thanks thank welcome sorry consider suppose imagine remember assume maybe
-    except perhaps warning caution tip todo
+    except perhaps warning caution tip todo more details
 """)
 _POINTS_ELSEWHERE = re.compile(
     r"""\b(?:this|these|here|those(?!\ (?:who|that|which|with|of|in)\b)|such(?!\ (?:as|that)\b)
-    |that(?=[.,])|moreover|furthermore|time\ of\ writing
+    |that(?=[.,]|\ way)|moreover|furthermore|time\ of\ writing
     |however|therefore|thus(?=,)|hence|likewise|on\ the\ other\ hand|in\ (?:addition|contrast)(?=,)
     |(?:above|below)(?!\ (?:(?:the|a|an|zero|sea|freezing|ground|about)\b|[-−$\d]))
     |the\ (?:following|preceding|previous|foregoing|above|next\ (?:section|step))
@@ -30,7 +30,8 @@ _POINTS_ELSEWHERE = re.compile(
     |as\ (?:follows|before|usual|always|shown|seen|noted|mentioned|described|discussed|explained)
     |as\ a\ result(?=,)|aforementioned
     |(?:described|discussed|mentioned|shown|explained)\ (?:in|later|earlier)
-    |(?:in|at|for|of|to|by|with|from|on|after|since|do|does|doing|than)\ that\b|do(?:es|ing)?\ so\b
+    |(?:in|at|for|of|to|by|with|from|on|after|since|do|does|doing|than)\ that\b
+    |do(?:es|ing)?\ (?:so|it)\b
     |(?:figure|fig\.|table|section|chapter|listing|appendix|example|step|page)\ [a-z]?\.?\d+
     |(?:for|the|an|our)\ examples?\ (?:shows?|uses?)|in\ the\ example|^for\ (?:example|instance)
     |^in\ (?:other\ words|particular|fact|short|summary|turn|(?:any|either|both|each|all)\ \w+)
@@ -53,10 +54,10 @@ _BOILERPLATE = re.compile(
     |(?:on|via)\ (?:twitter|facebook|instagram)|request\ for\ comment|declined\ to\ comment
     |(?:new|changed|added|removed)\ in\ version|deprecated\ since|part\ of\ the\ \w+\(\d\)\ suite
     |(?:is|are)\ (?:documented|described|listed|covered|discussed|explained)
-    |can\ be\ found\ (?:at|in\ the)
+    |(?:be|is|are)\ (?:found|enumerated|detailed)\ (?:at|in\ the)|future\ (?:versions|releases)
     |available\ (?:at|from|on)\ .{0,40}\b(?:site|page|website)|(?:complete|full)\ list\ of
     |(?:contains?|has|provides?|gives?)\ .{0,30}\b(?:discussion|coverage|introduction|overview)
-    |has\ (?:been\ )?moved\ to
+    |has\ (?:been\ )?moved\ to|separate\ document
     |(?:mailing\ list|bug\ reports?|table\ of\ contents|source\ code:))""",
     re.VERBOSE,
 )
@@ -64,13 +65,16 @@ _LEANS = re.compile(
     r"""\b(?:also(?!\ (?:known|called))|(?:too|as\ well|there)[.,]|instead(?!\ of)|again|still|then
     |itself\ (?:is|can|has)|the\ same(?!\ name|.*\ as\ )|the\ same(?=[,.])|similar(?!\ to)
     |shown|additional|respectively|otherwise|special\ case(?!\ of)
-    |the\ (?:other|two|three|rest|given|passed|named|specified|new|old|original|second|third)
+    |the\ (?:other|(?:two|three)(?!\ most)|rest)
+    |the\ (?:given|passed|named|specified|new|old|original|second|third)
     |elsewhere|later(?<!\ or\ later)(?<!\ and\ later)|earlier(?!\ than)|though\.
     |subsequently|either\ (?!.*\ or\ )\w+
-    |as\ in(?=\ )|would|yesterday|today|tomorrow|tonight|now
-    |(?:last|next)\ (?:week|month|year)
+    |as\ in(?=\ )|would|as\ already|ditto
     |more\ in-depth|^(?:optional|like|similar|an\ alternative|\w+\ other|get))(?!\w)""",
     re.VERBOSE,
+)
+_NEEDS_A_DATE = re.compile(
+    r"\b(?:yesterday|today|tomorrow|tonight|now|(?:last|next) (?:week|month|year))\b"
 )
 _DATED = re.compile(
     r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|ago|weekend|last night|recently|currently)\b"
@@ -80,12 +84,13 @@ _DEFINES = re.compile(
     r"|(?:refers? to|means|stands for|consists? of|provides?|implements?|defines?|lets|allows?"
     r"|enables?|creates?|contains|stores|represents|offers)\b"
 )
-_OPENS_A_CLAUSE = word_set("""
-    if when whenever while unless once since because although though after before until as in on at
-    for with without by to from under during unlike like despite according between within among
-    given using starting beginning depending prior due upon over through where whether regardless
-""")
 _CONDITIONS = word_set("if when whenever unless once after before until where given whether")
+_OPENS_A_CLAUSE = _CONDITIONS | word_set("""
+    while since because although though as in on at for with without by to from under during unlike
+    like despite according between within among using starting beginning depending prior due upon
+    over through regardless
+""")
+_SPLICES = word_set("when if but because while")
 _QUANTIFIERS = word_set("the each every all some any no one two three several most many only")
 
 # `The function` is some function that the page spoke of before, even on a page about functions.
@@ -104,21 +109,24 @@ _EMPTY_NOUNS = frozenset(
     )
 )
 _NAME = re.compile(r"[A-Z]|\w[._]\w|\w\(\)|^--?\w|[a-z]\d")
-_OPENS_AN_OBJECT = word_set("a an the all any that whether if to by when how true false")
+_FOLLOWS_AN_ORDER = word_set("a an the all any that whether if to by when how true false")
 _PRONOUN = re.compile(r"\b(?:it|its|they|their|them|he|his|him|she|her)\b")
 _BARE_DEFINITE = re.compile(r"\bthe ([a-z]+)(?:[.,]|$| (?:is|has|was|will|can)\b)")
 _DEFINITE = re.compile(r"\bthe ([a-z]+)")
 _PARAMETER = re.compile(
-    r"\b(?:[Tt]he|An?) [A-Z] (?:value|parameter|argument|of)\b|\([A-Z](?:,[A-Z])+\)"
+    r"\b(?:[Tt]he|An?) [A-Z] (?:value|parameter|argument|of)\b"
     r"|\b(?:buffer|connection|database|[Aa]rgument|[Pp]arameter) (?:[A-Z]|[a-z][A-Z]\w+)\b"
     r"|^The (?:first|second|third|fourth|last|final) (?:argument|parameter)"
-    r"|^N |\[\w+\d\d\]"
+    r"|^N |\b[Ii]f None\b| \(\d\) |\[\w+\d\d\]"
 )
+_CALL = re.compile(r"\w\([A-Z](?:,[A-Z])*\)")
 _FULL_NAME = re.compile(r"[a-z,] [A-Z][a-z]+ ([A-Z][a-z]+)\b")
+_CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+\b(?! [A-Z])")
+_PROGRAM = re.compile(r"The (\w+)(?<!ing)(?<!ed) (?:package|module|command|utility|daemon)")
 _NARRATES = re.compile(r"\d| [A-Z][a-z]")
 _VAGUE = re.compile(
     r"\b(?:important|interesting|justified|stunning|amazing|awesome|great|nice|various|several"
-    r"|flexibility|many changes"
+    r"|flexibility|many changes|many things|probably|actually|exactly the same"
     r"|advantages|a (?:number|variety|lot) of|of course|naturally|basic forms|things|somewhat)\b"
 )
 _MINUTIAE = re.compile(
@@ -142,18 +150,25 @@ def judge(text: str, setting: Setting) -> Verdict | None:
     if verb is None or _is_instruction(main, verb):
         return Verdict(-2, Grade.LAST_RESORT) if len(words) >= 4 and setting.is_short else None
     subject = frozenset(keywords(" ".join(main[:verb])))
-    merit, sound = _judge_subject(main[:verb], subject, setting)
+    named = _is_named(main[:verb], subject, setting)
+    merit, sound = _judge_subject(main[:verb], subject, named, setting)
     defines = sound and main is words and bool(_DEFINES.match(" ".join(main[verb:])))
     narrates = not verbs.is_base(main[verb]) and _NARRATES.search(" ".join(main[: verb + 4]))
     may_lack_a_verb = verbs.is_doubtful(main, verb) and not narrates
-    if _PARAMETER.search(text) or (may_lack_a_verb and main[0] in ("A", "An")):
+    unnamed = _PARAMETER.search(text) and not _CALL.search(" ".join(text.split()[:2]))
+    if unnamed or (may_lack_a_verb and main[0] in ("A", "An")):
         return Verdict(merit - 1.5, Grade.LAST_RESORT)
+    is_early = setting.opens_page or setting.is_short
+    has_own_name = named and not subject - _EMPTY_NOUNS <= setting.named
     doubts = [
         may_lack_a_verb,
-        _LEANS.search(lower),
+        _LEANS.search(lower) and not setting.opens_page,
+        _NEEDS_A_DATE.search(lower),
         _PRONOUN.search(" ".join(main[: min(verb, 3)])),
         main is not words and words[0].lower() in _CONDITIONS,
-        setting.explains and (subject.isdisjoint(setting.named) or text[0].islower()),
+        setting.explains and not (has_own_name or (defines and main[0] in ("A", "An"))),
+        main[0] == "The" and len(words) < 12 and not (defines or is_early or has_own_name),
+        _VAGUE.search(lower) and len(words) < 12,
         main[0].removesuffix("'s").rstrip("'") in setting.surnames,
         not text.rstrip("\"”’')").endswith("."),
     ]
@@ -162,8 +177,9 @@ def judge(text: str, setting: Setting) -> Verdict | None:
         0.4 * setting.opens_paragraph
         + 1.0 * (defines and len(subject) <= 3 and overlap(subject, setting.heading) > 0.5)
         - 0.4 * (main is not words)
+        - 0.6 * (main[0] == "The" and not is_early and subject.isdisjoint(setting.named))
         - 0.8 * sum(map(bool, doubts))
-        - 0.2 * len(strangers)
+        - 0.25 * len(strangers)
         - 0.6 * _names_nothing(lower)
         - 0.5 * setting.explains
         - 0.7 * bool(_DATED.search(lower))
@@ -175,6 +191,13 @@ def judge(text: str, setting: Setting) -> Verdict | None:
     )
     grade = Grade.SOUND if sound and not any(doubts) else Grade.LEANING
     return Verdict(merit, grade, defines, subject)
+
+
+def names(text: str) -> frozenset[str]:
+    """Words that are names even where they open a sentence: they never lack their capital."""
+    capitalised = set(_CAPITALISED.findall(text))
+    plain = set(re.findall(r"(?<= )[a-z]+(?=[ ,])", text))
+    return frozenset(word for word in capitalised if word.lower() not in plain)
 
 
 def surnames(text: str) -> frozenset[str]:
@@ -189,9 +212,12 @@ def summary_line(text: str, setting: Setting) -> Verdict | None:
     if not (parts and name and name <= setting.named) or _POINTS_ELSEWHERE.search(text.lower()):
         return None
     said = parts[2].split()
-    tells = verbs.is_base(said[0].lower()) or verbs.is_inflected(said[0].lower()) or len(said) > 3
-    tells = tells and said[0] not in ("How", "What", "Why")
-    return Verdict(0, Grade.SUMMARY if tells else Grade.LEANING, tells, name)
+    news = set(keywords(parts[2])) - name - _EMPTY_NOUNS
+    acts = verbs.is_base(said[0].lower()) or verbs.is_inflected(said[0].lower())
+    words_of_its_own = len([word for word in news if word not in parts[1].lower()])
+    if said[0] in ("How", "What", "Why") or not (acts or words_of_its_own > 1 or len(said) > 5):
+        return Verdict(-1.5, Grade.LEANING, subject=name)
+    return Verdict(0, Grade.SUMMARY, defines=True, subject=name)
 
 
 def _dangles(lower: str, words: list[str], main: list[str]) -> bool:
@@ -202,7 +228,8 @@ def _dangles(lower: str, words: list[str], main: list[str]) -> bool:
 def _excused(text: str, lower: str, words: list[str], setting: Setting) -> Verdict | None:
     """A page's first `This` can only mean its title, and its `we` its authors."""
     first = words[0].lower()
-    speaks_of_itself = setting.opens_page and first in ("this", "these")
+    announces = words[1] in ("chapter", "part", "section", "appendix")
+    speaks_of_itself = setting.opens_page and first in ("this", "these") and not announces
     speaks_for_itself = first in ("we", "our", "i", "my") and not _POINTS_ELSEWHERE.search(lower)
     if text.endswith(".") and (speaks_of_itself or speaks_for_itself):
         return Verdict(-2.5, Grade.LAST_RESORT)
@@ -254,34 +281,41 @@ def _is_instruction(words: list[str], verb: int) -> bool:
         return False
     if verbs.is_inflected(first) and words[verb] not in verbs.AUXILIARIES:
         return verb > 1 or verbs.is_inflected(words[verb]) or verbs.is_doubtful(words, verb)
-    return verb > 4 or not _OPENS_AN_OBJECT.isdisjoint(words[1:verb])
+    return verb > 4 or not _FOLLOWS_AN_ORDER.isdisjoint(words[1:verb])
+
+
+def _is_named(words: list[str], subject: frozenset[str], setting: Setting) -> bool:
+    """Whether a subject holds a proper name or an identifier."""
+    program = _PROGRAM.fullmatch(" ".join(words))
+    return (
+        any(_NAME.search(word[at == 0 :]) for at, word in enumerate(words))
+        or words[0].removesuffix("'s") in setting.names
+        or (words[0].islower() and subject <= setting.title and not setting.explains)
+        or (program is not None and bool(set(keywords(program[1])) - _EMPTY_NOUNS))
+    )
 
 
 def _judge_subject(
-    words: list[str], subject: frozenset[str], setting: Setting
+    words: list[str], subject: frozenset[str], named: bool, setting: Setting
 ) -> tuple[float, bool]:
     """Its merit, and whether a reader who has not seen the page knows what is meant."""
     first = words[0].lower()
     if first in _OPENS_A_CLAUSE or first in ("there", "you") or len(words) > 14:
         return -0.8, False
-    is_the_title = setting.title and setting.title <= subject and len(words) > 2
-    nouns = subject if is_the_title else subject - _EMPTY_NOUNS
-    named = any(_NAME.search(word[at == 0 :]) for at, word in enumerate(words))
-    merit = 0.3 * named - 0.08 * max(0, len(words) - 4)
-    if "of the" in " ".join(words[1:3]) and first in _QUANTIFIERS and not named:
-        return merit - 0.5, False
-    is_a_name = len(words) > 1 and words[1].istitle() and words[-1][0].isupper()
-    if first in _QUANTIFIERS and not (is_a_name or setting.opens_page or nouns & setting.topic):
-        # `The tower` needs its name, unless the reader has it from the title of our page.
-        whole_title = 2 * len(nouns & setting.title) > len(setting.title) or named
-        known = bool(nouns & setting.title) and (whole_title or setting.opens_paragraph)
-        return (merit + 0.3 + 0.7 * whole_title, True) if known else (merit - 0.8, False)
-    # `custom_plans` on a page about custom scans is one of its many small parts.
-    if len(words) == 1 and words[0].islower() and not subject <= setting.named | setting.heading:
-        return merit - 0.5, False
-    if nouns & setting.named or (nouns and nouns <= setting.heading):
+    if not _SPLICES.isdisjoint(words):  # `Error raised when the file is missing` has no main verb.
+        return -0.8, False
+    whole_title = len(setting.title) > 1 and setting.title <= subject
+    nouns = subject if whole_title else subject - _EMPTY_NOUNS
+    merit = 0.8 * named - 0.1 * max(0, len(words) - 4)
+    on_subject = bool(nouns & setting.named or (nouns and nouns <= setting.heading))
+    if first in _QUANTIFIERS and not (named or nouns & setting.topic):
+        # `The tower` needs its name, unless the page has had no time to speak of another.
+        known = setting.opens_page or (whole_title and setting.opens_paragraph)
+        return (merit + 0.5 * on_subject, True) if known else (merit - 0.8, False)
+    if on_subject:
         return merit + 1.0, True
-    if not nouns:
+    # `custom_plans` on a page about custom scans is one of its many small parts.
+    if first.endswith("ing") or (not named and (not nouns or words[0].islower())):
         return merit - 0.8, False
     general = bool(nouns & (setting.frequent | setting.heading))
     known = named or general or setting.opens_page

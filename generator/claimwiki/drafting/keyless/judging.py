@@ -33,13 +33,15 @@ class Setting:
     title: frozenset[str]
     frequent: frozenset[str]
     """These hold keywords, as `heading` does."""
+    names: frozenset[str]
+    """Words that have a capital in the middle of a sentence too."""
     surnames: frozenset[str]
     is_short: bool
     heading: frozenset[str] = frozenset()
     opens_paragraph: bool = False
     opens_page: bool = False
     explains: bool = False
-    """Whether its paragraph comments on what stands above it: code, or a term in a list."""
+    """Whether its paragraph comments on what stands above it, such as code or a signature."""
 
     @property
     def named(self) -> frozenset[str]:

@@ -12,7 +12,7 @@ from claimwiki.drafting.keyless.judging import Grade
 
 MAY_GO_UNCITED = 0.1
 """The share of sources left out rather than cited with a sentence that may not stand alone."""
-FAIR = 2.0
+FAIR = 2.5
 GOOD = 4.0
 """The score of a sentence that sums its source up."""
 SITE_WIDE = 4
@@ -40,8 +40,10 @@ def usable(documents: Sequence[Document], topic: str) -> list[Sentence]:
         ),
         key=lambda sentence: sentence.score + 0.5 * sentence.verdict.grade,
     )
-    spare = int(len(fit) * MAY_GO_UNCITED) - sum(not own for own in fit.values())
-    for sentence in doubtful[: max(0, spare)]:
+    spare = int(len(fit) * MAY_GO_UNCITED)
+    silent = sum(not own for own in fit.values())
+    # Where indexes and release logs put that share out of reach, doubtful sentences are no use.
+    for sentence in doubtful[: spare - silent if silent <= spare else spare]:
         del fit[sentence.document]
     return [sentence for own in fit.values() for sentence in own]
 
@@ -58,6 +60,7 @@ def _least(document: Document) -> Grade:
 def _best_available(document: Document, own: list[Sentence]) -> list[Sentence]:
     if _CHANGELOG.search(document.title):
         return [each for each in own if each.verdict.defines and each.score >= GOOD]
+    own = [sentence for sentence in own if sentence.score > 0 or document.is_short]
     fit = [sentence for sentence in own if sentence.verdict.grade >= _least(document)]
     if any(s.verdict.grade == Grade.SOUND and s.position < 4 and s.score >= GOOD for s in fit):
         fit = [sentence for sentence in fit if sentence.verdict.grade != Grade.SUMMARY]

@@ -7,52 +7,23 @@ from functools import lru_cache
 from claimwiki.base.text import CJK
 from claimwiki.drafting.keyless import verbs
 from claimwiki.drafting.keyless.words import CHINESE_RUN, FUNCTION_WORDS, stem, word_set
+from claimwiki.drafting.support import dates, numerals, units
 
-_MONTHS = (
-    "January|February|March|April|May|June|July|August|September|October|November|December"
-    r"|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b\.?"
-)
-_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-_SMALL_NUMBERS = {
-    word: str(value)
-    for value, word in enumerate(
-        [
-            "two",
-            "three",
-            "four",
-            "five",
-            "six",
-            "seven",
-            "eight",
-            "nine",
-            "ten",
-            "eleven",
-            "twelve",
-        ],
-        start=2,
-    )
-}
-_CHINESE_DIGITS = dict(zip("一二两三四五六七八九", (1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
-_CHINESE_UNIT = (
-    "小时|分钟|毫秒|公里|千米|厘米|毫米|平方米|公斤|千克|毫升|美元|欧元|摄氏度|个月|字节"
-    "|[元米克升瓦秒天周年岁度人次倍吨页层位名座条台种个]"
-)
+_DATE_MARK = 0xE000
+"""Each date is replaced by a character of the private use area, counting up from this one."""
+_COUNTER = "[度人次倍页层位名座条台种个棵家张本只间辆]"
 _TOKEN = re.compile(
-    rf"""(?P<date>\d{{4}}-\d\d-\d\d
-        |\d{{4}}\ ?年(?:\ ?\d{{1,2}}\ ?月(?:\ ?\d{{1,2}}\ ?日)?)?
-        |\d{{1,2}}\ ?月(?:\ ?\d{{1,2}}\ ?日)?
-        |(?:{_DAY}\ )?(?:{_MONTHS})(?:\ {_DAY}\b)?,?\ \d{{4}}|{_DAY}\ (?:{_MONTHS})
-        |(?:{_MONTHS})\ {_DAY}\b|(?:(?<=\b[Ii]n\ )|(?<=\b[Ss]ince\ ))(?:1\d|20)\d\d\b(?!\ ?%))
-    |(?P<currency>[$€£¥])?(?P<number>(?:(?<!\w)[-−])?\d+(?:,\d{{3}})*(?:\.\d+)*
-        |(?:{"|".join(_SMALL_NUMBERS)})\b
-        |[二两三四五六七八九十][一二三四五六七八九十]*(?={_CHINESE_UNIT}))
-        \ ?(?P<scale>thousand|million|billion|万|亿)?
-        (?:[ -]?(?P<unit>%|°\ ?[CF]|{_CHINESE_UNIT}|[A-Za-z]+\b))?
+    rf"""(?P<date>[\ue000-\uefff])
+    |(?P<year>(?:(?<=\b[Ii]n\ )|(?<=\b[Ss]ince\ ))(?:1\d|20)\d\d\b(?!\ ?%))
+    |(?P<currency>[$€£¥])?
+        (?P<number>[0-9]+(?:\.[0-9]+){{2,}}|[0-9]{{1,2}}:[0-9]{{2}}
+        |(?:(?<!\w)[-−])?(?!(?i:first|second|one\ of)\b)(?-x:{numerals.NUMBER}))
+        (?:[ -]?(?P<unit>(?-x:{units.UNIT})|{_COUNTER}|[A-Za-z]+\b)|(?<![{CJK}])|(?<=[万亿]))
     |(?P<word>[{CJK}]|[^\W{CJK}]+(?:(?:['.]|-(?=\d))[^\W{CJK}]+)*[+\#]*)
     |(?P<pause>[,;，；])""",
     re.VERBOSE,
 )
-_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "万": 1e4, "亿": 1e8}
+_UNIT = re.compile(units.UNIT)
 _NEGATIONS = word_set("not no never none neither nor without cannot 不 没 无 未 非 勿")
 _ATTRIBUTION = re.compile(r"^(?:According to [^,]+, |(?:据|根据)[^，]{1,20}，)")
 
@@ -60,14 +31,14 @@ _ATTRIBUTION = re.compile(r"^(?:According to [^,]+, |(?:据|根据)[^，]{1,20}�
 _FILLER = word_set("""
     a an the is are was were be been has have had do does did of in on at for that which it its and
     also about around approximately roughly nearly some just currently now first originally
-    officially stands measures total 的 了 是 为 有 在 于 约 达 共 这 款 其 也 和 与
+    officially stands measures total there per each every costs cost price priced sells retails
+    的 了 是 为 有 在 于 约 达 共 这 款 其 也 和 与 价
 """)
 _SYNONYMS = {
     stem(word): group[0]
     for group in map(
         str.split,
         (
-            "cost price priced sells sold retails",
             "height tall high",
             "length long",
             "weight weigh",
@@ -75,19 +46,11 @@ _SYNONYMS = {
             "founded established",
             "released launched",
             "completed finished",
-            "metre meter m",
-            "kilometre kilometer km",
-            "litre liter l",
-            "kilogram kg",
-            "watt w",
-            "minute min",
-            "% percent",
-            "$ dollar usd",
         ),
     )
     for word in group
 }
-_CHINESE_SYNONYMS = re.compile("(售价|价格|定价)|(高度)|(创立|创建|创办)|大约")
+_CHINESE_SYNONYMS = re.compile("(售价|价格|定价)|(高度)|(创立|创建|创办)|大约|一[种个座款](?=\\w)")
 _NOT_A_UNIT = _FILLER | word_set("or to by with from as when if than per but after before")
 
 
@@ -121,7 +84,8 @@ class Statement:
 @lru_cache(maxsize=4096)
 def statement(sentence: str) -> Statement:
     text = _ATTRIBUTION.sub("", sentence.replace("’", "'"))
-    text = _CHINESE_SYNONYMS.sub(lambda word: " 价高成"[word.lastindex or 0].strip(), text)
+    text = _CHINESE_SYNONYMS.sub(lambda word: ("", "价", "高", "成立")[word.lastindex or 0], text)
+    text, marked = _mark_dates(text)
     said: list[str] = []
     places: list[tuple[re.Match[str], int]] = []
     pauses: list[int] = []
@@ -140,8 +104,17 @@ def statement(sentence: str) -> Statement:
         else:
             said += _meaning(word)
             pauses += [len(said)] if word == "and" else []
-    figures = tuple(_figure(token, said, at, pauses) for token, at in places)
+    figures = tuple(_figure(token, marked, said, at, pauses) for token, at in places)
     return Statement(tuple(said), _subject(text, said), figures, negations)
+
+
+def _mark_dates(text: str) -> tuple[str, dict[str, dates.Date]]:
+    """The text with one character for each date, and the date that each stands for."""
+    text = re.sub("[\ue000-\uefff]", " ", text)
+    marked = {chr(_DATE_MARK + at): date for at, date in enumerate(dates.take_dates(text)[0])}
+    for mark, date in marked.items():
+        text = text.replace(date.written, mark, 1)
+    return text, marked
 
 
 def _names_a_version(token: re.Match[str]) -> bool:
@@ -167,37 +140,32 @@ def _subject(text: str, said: list[str]) -> frozenset[str]:
 
 def _unit(token: re.Match[str]) -> str:
     """Empty for a bare number. The word after a price, or a word such as `or`, is no unit."""
-    unit = (token["unit"] or "").lower().replace(" ", "")
-    return "" if token["currency"] or unit in _NOT_A_UNIT else "".join(_meaning(unit))
+    unit = token["unit"] or ""
+    if token["currency"] or unit.lower() in _NOT_A_UNIT:
+        return ""
+    return units.unit_of(unit) if _UNIT.fullmatch(unit) else "".join(_meaning(unit))
 
 
-def _figure(token: re.Match[str], said: list[str], at: int, pauses: list[int]) -> Figure:
+def _figure(
+    token: re.Match[str], marked: dict[str, dates.Date], said: list[str], at: int, pauses: list[int]
+) -> Figure:
     end = next((pause for pause in pauses if pause >= at), len(said))
     around = frozenset(said[:at]), frozenset(said[at:end])
-    if token["date"]:
-        return Figure("date", _date_parts(token["date"]), token["date"], *around)
+    if token["year"]:
+        return Figure("date", frozenset([f"year {token[0]}"]), token[0], *around)
+    if date := marked.get(token[0]):
+        parts = {"year": date.year, "month": date.month, "day": date.day, "weekday": date.weekday}
+        value = frozenset(f"{part} {number}" for part, number in parts.items() if number)
+        return Figure("date", value, date.written, *around)
     unit = _unit(token)
-    last = token.end("unit") if unit else max(token.end("number"), token.end("scale"))
-    written = token.string[token.start() : last]
+    written = token.string[token.start() : token.end("unit" if unit else "number")]
     return Figure(token["currency"] or unit, frozenset([_number(token)]), written, *around)
 
 
 def _number(token: re.Match[str]) -> str:
-    digits = _SMALL_NUMBERS.get(token["number"], token["number"]).replace(",", "").replace("−", "-")
-    if CHINESE_RUN.match(digits):
-        tens, ten, ones = digits.rpartition("十")
-        return str(10 * _CHINESE_DIGITS.get(tens, int(bool(ten))) + _CHINESE_DIGITS.get(ones, 0))
-    if digits.count(".") > 1 or not (token["currency"] or token["scale"] or _unit(token)):
-        return digits  # Version 3.10 is not version 3.1.
-    return f"{float(digits) * _SCALES.get(token['scale'], 1):.15g}"
-
-
-def _date_parts(date: str) -> frozenset[str]:
-    numbers = [int(number) for number in re.findall(r"\d+", date)]
-    small = [number for number in numbers if number < 100]
-    if month := re.search("[A-Z][a-z]{2}", date):
-        small.insert(0, [name[:3] for name in _MONTHS.split("|")].index(month[0]) + 1)
-    years = [f"year {number}" for number in numbers if number >= 100]
-    return frozenset(
-        years + [f"{part} {n}" for part, n in zip(("month", "day"), small, strict=False)]
-    )
+    written = token["number"]
+    is_bare = not (token["currency"] or _unit(token))
+    if re.fullmatch(r"\d+(?:(?:\.\d+){2,}|:\d+)", written) or (is_bare and "." in written):
+        return written  # Version 3.10 is not version 3.1.
+    sign = "-" if written[0] in "-−" else ""
+    return sign + str(numerals.value_of(written.lstrip("-−")).normalize())

@@ -59,6 +59,7 @@ _VERB_SUFFIX = re.compile(r"\w{3}(?:izes|ises|ifies|ates)$")
 _OPENS_AN_OBJECT = word_set("a an the that its their his her all")
 _AFTER_A_NOUN = word_set("of and or using which")
 _AFTER_A_VERB = word_set("in on at when from into through during well best only")
+_PARTICLES = _OPENS_AN_OBJECT | word_set("to back up out off")
 _OPENS_A_RELATIVE = word_set("that which who whose where wherever whatever whether when if because")
 _JOINS_CLAUSES = word_set("and but so while after before until")
 WORD = re.compile(r"[^\s,;:“”\"]+")
@@ -139,6 +140,9 @@ def _is_finite(words: Sequence[str], at: int) -> bool | None:
         joins_verbs = after != "of" and is_inflected("".join(words[at + 2 : at + 3]))
         return True if joins_verbs and is_inflected(word) and at < 6 else None
     if is_inflected(word) or _VERB_SUFFIX.search(word):
+        return True
+    follows_a_name = at == 1 and ("_" in before or not words[0][1:].islower())
+    if follows_a_name and _PLURAL.search(word) and after in _PARTICLES:
         return True
     if word in _BASES and (_PLURAL.search(before) or before.endswith("ly")):
         return True

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from claimwiki.base.text import CJK, has_cjk, terms
+from claimwiki.drafting.support import words as support_words
 
 Weights = Mapping[str, float]
 
@@ -15,16 +16,8 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-FUNCTION_WORDS = word_set("""
-    a about above after again against all also although am among an and another any are as at be
-    because been before being below between both but by can cannot could d did do does doing done
-    down during each either else etc even ever every few for from further had has have having he
-    her here him his how however i if in into is it its itself just least less like ll m many may
-    me might more most much must my neither no nor not now of off often on once one only onto or
-    other others otherwise our out over own per rather re s same shall she should since so some
-    such t than that the their them then there these they this those though through thus to too
-    under until up upon us use used uses using usually ve very via was we were what when where
-    whether which while who whom whose why will with within without would yet you your
+FUNCTION_WORDS = support_words.FUNCTION_WORDS | word_set("""
+    d ll m re ve else etc ever least less often rather use used uses using usually
 """)
 
 # A pair of characters that holds one of these nearly always straddles two words.
