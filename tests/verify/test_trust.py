@@ -122,6 +122,8 @@ def test_quotes_pass_only_when_all_were_compared(forger, tmp_path):
         records.keep_texts(texts, records.revision(sentences=sentences))
         assert outcome(forger.verify(sources=[texts]), "quote_integrity")["status"] == status
         assert bool(failed(forger.verify(sources=[texts], strict=True))) == (status != "pass")
+    shutil.copytree(texts, tmp_path / "archive/text")
+    assert forger.verify(sources=[tmp_path / "archive"], strict=True)["verdict"] == "verified"
     changed = min(texts.iterdir())
     changed.write_bytes(changed.read_bytes() + b" ")
     result = forger.verify(sources=[texts])
@@ -174,6 +176,8 @@ def test_the_report_says_what_a_pass_does_not_show(forger, run):
     assert "self_consistent" in words and "anyone could have made it" in words
     assert "not checked quote_integrity 0 of 4 quotes" in words
     assert "does not show that a claim is true" in words
+    status, output = run(forger.root, "--claim", "costs $99")
+    assert status == 1 and "No such claim" in output and "Do not rely" not in output
 
 
 def test_a_file_name_cannot_write_a_verdict_or_flood_the_report(forger, run):

@@ -6,7 +6,7 @@
 4. Check each revision against the log (`revisions`, `rules`), its quotes against the source
    texts (`quotes`), and its HTML against itself (`rendered`).
 5. Check a site's or a bundle's files against the manifest (`published`).
-6. Keep the checkpoint, if asked to and if nothing failed.
+6. Keep the checkpoint, if asked to and if nothing failed (`options`).
 
 A check fails through `Report.fail`, or by raising `Fault` inside `Report.failing`. A check that is
 never reached fails the verdict too (`report`).
@@ -17,13 +17,13 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from claimwiki_verify import claims, files, formats, log, published, research, trust
-from claimwiki_verify.faults import Fault, brief
+from claimwiki_verify import claims, files, formats, log, options, published, research, trust
+from claimwiki_verify.faults import Fault
 from claimwiki_verify.files import Tree
 from claimwiki_verify.notes import MAX_NOTE, Checkpoint, Key
 from claimwiki_verify.quotes import Quotes
@@ -53,20 +53,20 @@ def verify(
     """
     target, report = os.fspath(path), Report()
     kept = [since] if since else []
-    if save_checkpoint and save_checkpoint != since and _has_content(save_checkpoint):
+    if save_checkpoint and save_checkpoint != since and options.has_content(save_checkpoint):
         kept.append(save_checkpoint)  # Replacing it unchecked would throw the evidence away.
-    known = Trust(_given_key(key, report), own_key, _checkpoints(kept, report), max_age)
-    run = _Run(report, known, _source_trees(sources, report), strict=strict)
+    known = Trust(options.key(key, report), own_key, options.checkpoints(kept, report), max_age)
+    run = _Run(report, known, options.source_trees(sources, report), strict=strict)
     run.wanted = None if claim is None else claims.Wanted(claim)
     if not report.has_failures:  # A mistyped option must not end in a pass without it.
         with report.failing("record_format", target), _reading():
             (run.check_wiki if is_wiki else run.check)(target)
     if run.wanted and not run.report.has_failures:
-        _account_for(run.wanted, run.report)
+        claims.account_for(run.wanted, run.report)
     if strict:
         run.report.insist(target)
     if save_checkpoint and run.checkpoint and run.report.verdict != "failed":
-        _save(save_checkpoint, run.checkpoint, run.report, compared=bool(kept))
+        options.save_checkpoint(save_checkpoint, run.checkpoint, run.report, compared=bool(kept))
     return run.report.as_json()
 
 
@@ -216,68 +216,9 @@ class _Run:
             self.report.fail("record_format", tree.prefix + name, why)
 
 
-def _account_for(wanted: claims.Wanted, report: Report) -> None:
-    """A reader who asks about a claim must not get a pass unless it is there."""
-    if report.kind == "research_bundle":
-        report.fail("citation_resolution", "--claim", "cannot be used with a research bundle")
-    elif not report.claims:
-        problem = f"no claim has the id or the words {brief(wanted.words)}. Try fewer words"
-        report.fail("citation_resolution", "--claim", problem)
-    elif len(report.claims) > MAX_LISTED:
-        report.warn(
-            "more_claims", f"Only the first {MAX_LISTED} claims with those words are shown."
-        )
-
-
 @contextmanager
 def _reading() -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise Fault(f"cannot be read: {error}") from None
-
-
-def _given_key(text: str | None, report: Report) -> Key | None:
-    with report.failing("log_signature", "--key"):
-        return None if text is None else trust.read_key(text)
-    return None
-
-
-def _checkpoints(paths: list[Path], report: Report) -> list[tuple[str, Checkpoint]]:
-    found = []
-    for path in paths:
-        with report.failing("log_continuity", str(path)):
-            found.append((str(path), trust.read_checkpoint(path)))
-    return found
-
-
-def _source_trees(folders: Sequence[Path], report: Report) -> list[Tree]:
-    trees = []
-    for folder in folders:
-        with report.failing("quote_integrity", str(folder)):
-            trees.append(files.from_folder(folder, f"{folder}{os.sep}"))
-    return trees
-
-
-def _has_content(path: Path) -> bool:
-    return os.path.isfile(path) and path.stat().st_size > 0  # noqa: PTH113 - this one never raises
-
-
-def _save(path: Path, checkpoint: bytes, report: Report, *, compared: bool) -> None:
-    """Step 6. The file holds the old checkpoint or the new one, whatever happens."""
-    if compared and report.status("log_continuity") != "pass":
-        report.warn("not_saved", f"{path} was left as it is, as the log could not be compared.")
-        return
-    scratch = Path(f"{path}.{os.getpid()}.tmp")
-    try:
-        if path.exists() and not path.is_file():
-            raise OSError(0, "it is not a regular file")
-        with scratch.open("wb") as file:
-            file.write(checkpoint)
-            file.flush()
-            os.fsync(file.fileno())
-        scratch.replace(path)
-    except OSError as error:
-        with suppress(OSError):
-            scratch.unlink()
-        report.fail("log_continuity", str(path), f"cannot be written: {error.strerror}")

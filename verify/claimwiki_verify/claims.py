@@ -6,8 +6,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from claimwiki_verify import rules
+from claimwiki_verify.faults import brief
 from claimwiki_verify.formats import Json
 from claimwiki_verify.log import Page
+from claimwiki_verify.report import MAX_LISTED, Report
 
 
 class Wanted(NamedTuple):
@@ -30,6 +32,19 @@ def find(wanted: Wanted, page: Page, revision: Json, has_text: Callable[[str], b
             ids.update(span["claims"] if words in _plain(span["text"]) else ())
     found = [c for c in revision["claims"] if c["id"] in ids or words in _plain(c["text"])]
     return [_described(claim, page, revision, number, has_text) for claim in found]
+
+
+def account_for(wanted: Wanted, report: Report) -> None:
+    """A reader who asks about a claim must not get a pass unless it is there."""
+    if report.kind == "research_bundle":
+        report.fail("citation_resolution", "--claim", "cannot be used with a research bundle")
+    elif not report.claims:
+        problem = f"no claim has the id or the words {brief(wanted.words)}. Try fewer words"
+        report.fail("citation_resolution", "--claim", problem)
+    elif len(report.claims) > MAX_LISTED:
+        report.warn(
+            "more_claims", f"Only the first {MAX_LISTED} claims with those words are shown."
+        )
 
 
 def _plain(text: str) -> str:

@@ -49,12 +49,19 @@ def as_text(result: dict[str, Any]) -> list[str]:
         lines += _wrapped(warning["message"], "Warning: ")
     if result["key"]:
         lines.append(f"Key:     {inert(result['key'])}")
-    unsigned = (result["kind"], result["verdict"]) == ("research_bundle", "self_consistent")
-    verdict = _UNSIGNED if unsigned else _VERDICTS[result["verdict"]]
-    lines += _wrapped(verdict.format(kind=kind), "Verdict: ")
+    lines += _wrapped(_verdict(result).format(kind=kind), "Verdict: ")
     if result["verdict"] != "failed":
         lines += _wrapped(_LIMITS.format(kind=kind), " " * len("Verdict: "))
     return lines
+
+
+def _verdict(result: dict[str, Any]) -> str:
+    if (result["kind"], result["verdict"]) == ("research_bundle", "self_consistent"):
+        return _UNSIGNED
+    faults = [check["detail"] for check in result["checks"] if check["status"] == "fail"]
+    if len(faults) == 1 and faults[0].startswith("--claim: no claim"):
+        return "failed. No such claim was found in this {kind}."
+    return _VERDICTS[result["verdict"]]
 
 
 def _claim_rows(claim: dict[str, Any]) -> Iterator[tuple[str, str]]:
