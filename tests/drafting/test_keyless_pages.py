@@ -95,8 +95,13 @@ def test_a_difference_is_a_conflict_with_both_claims_on_the_page(desk):
     (conflict,) = page.conflicts
     assert (conflict.found_by, conflict.resolution) == ("rule", None)
     assert conflict.note == "Sources seem to differ: $10 or $12."
-    assert page.sections[-1].heading == "Where sources differ"
-    assert [span.claims[0] for span in page.sections[-1].spans()] == conflict.claims
+    assert [span.claims[0] for span in page.spans()][1:] == conflict.claims
+
+
+def test_the_sides_of_a_conflict_stand_together_where_they_belong(desk):
+    rival = HISTORY[0].replace("1893", "1891")
+    page = desk.page("Kettles", DEFINITION, *PRICES, *HISTORY, rival)
+    assert outline(page)["History"] == [HISTORY[0], rival, HISTORY[1]]
 
 
 def test_a_damaged_source_costs_only_its_own_page(desk):

@@ -232,6 +232,7 @@ def test_a_conflict_comes_with_a_new_source_and_ends_when_that_source_agrees(des
     desk.cards({"Kettles": [*urls, desk.source("new", dearer)]})
     disputed = mended(desk)
     assert set(disputed.conflicts[0].claims) == {claim_of(disputed, t).id for t in (PRICE, dearer)}
+    assert f"{PRICE} {dearer}" in " ".join(said(disputed))
     desk.source("new", PRICE)
     notice(desk, disputed, dearer, "source_changed")
     settled = mended(desk)

@@ -237,7 +237,7 @@ def test_a_large_flat_card_is_divided_by_subject_and_one_more_bookmark_moves_not
     changed = clone.pages()
     assert list(changed) == ["Software", "Software: Parser"]
     assert cited(changed["Software: Parser"]) == {*parsers, added}
-    stale = topics.changed_scopes(clone.wiki, [page.scope for page in pages.values()])
+    stale = [topics.Survey(clone.wiki).changed(page.scope) for page in pages.values()]
     assert [title for title, is_stale in zip(pages, stale, strict=True) if is_stale] == list(
         changed
     )
@@ -270,10 +270,10 @@ def test_a_subpage_is_mended_once_when_one_of_its_sources_is_rejected(desk):
 def test_a_scope_changes_with_its_urls_and_not_with_their_order(desk):
     a, b, c = articles(desk, range(3))
     scope = desk.publish({"Tools": [a, b]})["Tools"].scope
-    assert topics.scope_changed(desk.clone().wiki, scope) is None
+    assert topics.Survey(desk.clone().wiki).changed(scope) is None
     for urls, changed in (([b, link(a, note="new")], False), ([a], True), ([a, b, c], True)):
         desk.cards({"Tools": urls})
-        assert topics.scope_changed(desk.wiki, scope) is changed
+        assert topics.Survey(desk.wiki).changed(scope) is changed
 
 
 def test_a_card_is_found_by_its_title_or_label_unless_that_is_ambiguous(desk):

@@ -1,6 +1,6 @@
 """Topics: the pages that a wiki's cards, folders and groups call for."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial
 
 from claimwiki.base.errors import ClaimwikiError
@@ -142,16 +142,6 @@ def topic_of_scope(wiki: Wiki, scope: Scope) -> Topic | None:
     survey = Survey(wiki)
     every = survey.topics({scope.collection} & survey.collections.keys())
     return next((topic for topic in every if Key.of(topic.scope) == Key.of(scope)), None)
-
-
-def scope_changed(wiki: Wiki, scope: Scope) -> bool | None:
-    """Whether a URL has come or gone since. None when the collection is not in this clone."""
-    return Survey(wiki).changed(scope)
-
-
-def changed_scopes(wiki: Wiki, scopes: Sequence[Scope]) -> list[bool | None]:
-    """`scope_changed` for many pages."""
-    return list(map(Survey(wiki).changed, scopes))
 
 
 def _place(node: Node | None, nodes: dict[str, Node]) -> Place | None:

@@ -35,12 +35,27 @@ class Part:
 
 
 def arrange(choice: Choice, documents: Sequence[Document], topic: str, language: str) -> list[Part]:
+    """The first side of a dispute is placed like any claim, and the others follow it at once."""
+    rivals = {dispute.sides[0]: dispute.sides[1:] for dispute in choice.disputes}
     disputed = [side for dispute in choice.disputes for side in dispute.sides]
-    agreed = [point for point in choice.points if point not in disputed]
-    lead = _lead(agreed, documents, topic) if agreed else []
-    rest = sorted((point for point in agreed if point not in lead), key=_place)
-    varied = not _share_a_subject(agreed, topic)
-    groups = _groups(rest, topic, language, varied) if len(agreed) > ONLY_A_LEAD else {}
+    placed = [point for point in choice.points if point in rivals or point not in disputed]
+    parts = _parts(placed, disputed, documents, topic, language) if placed else []
+    for run in (run for part in parts for run in part.runs):
+        run[:] = [side for point in run for side in (point, *rivals.get(point, ()))]
+    return parts
+
+
+def _parts(
+    points: list[Point],
+    disputed: list[Point],
+    documents: Sequence[Document],
+    topic: str,
+    language: str,
+) -> list[Part]:
+    lead = _lead([point for point in points if point not in disputed] or points, documents, topic)
+    rest = sorted((point for point in points if point not in lead), key=_place)
+    varied = not _share_a_subject(points, topic)
+    groups = _groups(rest, topic, language, varied) if len(points) > ONLY_A_LEAD else {}
     key_points = headings.say("Key points", language)
     if len(lead) < LEAD and len(groups) > 1 and len(groups.get(key_points, [])) == 1:
         lead += groups.pop(key_points)
@@ -49,8 +64,6 @@ def arrange(choice: Choice, documents: Sequence[Document], topic: str, language:
     for name in sorted(groups, key=lambda name: name != lead[0].sentence.document.title):
         mixed = varied and len({point.sentence.document for point in groups[name]}) > 1
         parts.append(Part(name, _runs(sorted(groups[name], key=_place)), mixed))
-    differing = headings.say("Where sources differ", language)
-    parts.append(Part(differing, [[side] for side in disputed]))
     return [part for part in parts if part.runs]
 
 

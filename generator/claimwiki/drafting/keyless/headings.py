@@ -16,7 +16,6 @@ _CHINESE = {
     "Performance": "性能",
     "Limits and cautions": "限制与注意事项",
     "In practice": "用法",
-    "Where sources differ": "来源之间的分歧",
     "Sources seem to differ: {}.": "各来源的说法似有出入：{}。",
     "One source seems to deny what another says.": "各来源的说法似乎相反。",
     " or ": "或",

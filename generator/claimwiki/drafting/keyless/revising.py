@@ -149,10 +149,15 @@ class _Edit:
                 self.kept[claim.id] = claim.model_copy(update={"evidence": evidence})
 
     def _add_dispute(self, dispute: comparing.Dispute) -> None:
-        heading = headings.say("Where sources differ", self.base.language)
-        for side in dispute.sides:
-            if text.one_line(side.sentence.text) not in self.writer.ids:
-                self.parts.setdefault(heading, []).append([self.writer.span(side)])
+        """New sides go right after one that the page has."""
+        sides = sorted(dispute.sides, key=lambda side: not self._claim_of(side))
+        if not self._claim_of(sides[0]):
+            self._insert(sides[0], self._heading_for(sides[0]))
+        new = [self.writer.span(side) for side in sides if not self._claim_of(side)]
+        anchor = [self._claim_of(sides[0])]
+        for run in (run for runs in self.parts.values() for run in runs):
+            for at in [at for at, span in enumerate(run) if span.claims == anchor]:
+                run[at + 1 : at + 1] = new
         self.writer.record(dispute, self.base.language)
 
     def _heading_for(self, point: Point) -> str:

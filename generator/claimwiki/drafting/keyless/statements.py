@@ -31,24 +31,21 @@ _ATTRIBUTION = re.compile(r"^(?:According to [^,]+, |(?:据|根据)[^，]{1,20}�
 _FILLER = word_set("""
     a an the is are was were be been has have had do does did of in on at for that which it its and
     also about around approximately roughly nearly some just currently now first originally
-    officially stands measures total there per each every costs cost price priced sells retails
+    officially stands measures total there per each costs cost price priced
     的 了 是 为 有 在 于 约 达 共 这 款 其 也 和 与 价
 """)
 _SYNONYMS = {
-    stem(word): group[0]
-    for group in map(
-        str.split,
-        (
-            "height tall high",
-            "length long",
-            "weight weigh",
-            "hold capacity",
-            "founded established",
-            "released launched",
-            "completed finished",
-        ),
-    )
-    for word in group
+    stem(word): stem(usual)
+    for usual, others in {
+        "height": "tall high",
+        "length": "long",
+        "weight": "weigh",
+        "hold": "capacity",
+        "founded": "established",
+        "released": "launched",
+        "completed": "finished",
+    }.items()
+    for word in others.split()
 }
 _CHINESE_SYNONYMS = re.compile("(售价|价格|定价)|(高度)|(创立|创建|创办)|大约|一[种个座款](?=\\w)")
 _NOT_A_UNIT = _FILLER | word_set("or to by with from as when if than per but after before")
