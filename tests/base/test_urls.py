@@ -44,6 +44,50 @@ def test_only_a_web_url_is_published_and_never_its_credentials(url, shown):
 
 
 @pytest.mark.parametrize(
+    "login",
+    [
+        "me:a b",
+        "me:a/b",
+        "me:a#b?c",
+        "me:/a",
+        "me:a@b c",
+        "my name:a",
+        "me:12 34",
+        "a@b.example:c/d",
+    ],
+)
+def test_a_password_need_not_be_escaped(login):
+    url, bare = f"https://{login}@example.org/a?to=x@y", "https://example.org/a?to=x@y"
+    assert urls.without_credentials(url) == urls.identity(url) == bare
+    assert urls.publishable(url) in (bare, "https:…")
+
+
+def test_credentials_are_taken_out_of_sentences():
+    text = "Try https://me:a b@a.example/ or https://me:a/b@b.example/, please."
+    assert urls.without_credentials(text) == "Try https://a.example/ or https://b.example/, please."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "https://example.org:8443/@tester",
+        "http://[::1]:8000/a@2x.png",
+        "https://example.org/a:b@c",
+        "https://example.org is run by tester@example.org",
+        "See https://example.org: write to tester@example.org",
+        "See https://example.org:8443, or write to tester@example.org",
+    ],
+)
+def test_an_at_sign_alone_is_no_login(text):
+    assert urls.without_credentials(text) == text
+
+
+@given(st.lists(st.sampled_from([*"/?#:@a1. \udcff", "http://"]), max_size=12).map("".join))
+def test_a_stored_url_keeps_its_identity(rest):
+    assert urls.identity(urls.bare(f"http://{rest}")) == urls.identity(f"http://{rest}")
+
+
+@pytest.mark.parametrize(
     ("host", "private"),
     [
         ("127.0.0.1", True),

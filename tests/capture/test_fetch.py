@@ -129,6 +129,20 @@ def test_credentials_that_are_not_escaped_are_not_kept_either(wiki, web, login):
     assert source.url == web.url("/a")
 
 
+def test_run_publishes_no_password(wiki, cli, web, tmp_path):
+    web["/a"] = article("Kettles", "A kettle is a metal pot that is used to boil water for tea.")
+    logins = {"/a": "hunter 2", "/gone": "hunter 3", "/odd": "hunter/4", "/lost": "x@hunter 5"}
+    links = (web.url(path).replace("//", f"//tester:{word}@") for path, word in logins.items())
+    export = tmp_path / "bookmarks.html"
+    marks = "".join(f'<DT><A HREF="{link}">Page</A>\n' for link in links)
+    export.write_text(f"<DT><H3>Kettles</H3>\n<DL><p>{marks}</DL>", encoding="utf-8")
+    shown = cli.text("run", export, "--allow-private", "--approve", "tester")
+    files = (*wiki.content.rglob("*"), *wiki.site.rglob("*"))
+    public = b"".join(path.read_bytes() for path in files if path.is_file())
+    assert web.url("/gone").encode() in public
+    assert b"hunter" not in public and "hunter" not in shown
+
+
 @pytest.mark.parametrize("path", ["/a?next=http://me@b.example/", "/a?\udcff", "/a?q=潮 汐"])
 def test_odd_urls_give_a_result(wiki, web, path):
     web["/a"] = TIDES

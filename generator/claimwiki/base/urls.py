@@ -4,7 +4,17 @@ import ipaddress
 import re
 from urllib.parse import SplitResult, parse_qsl, quote, urlsplit
 
-_USERINFO = re.compile(r"(?<=://)[^/?#\s]*@")
+_LOGIN = re.compile(
+    r"""
+    # Text that opens with a URL: all before its host, unless a host and a sentence come first.
+    \A(\s*[\w+.-]+://) (?![^:@\s.]++\.[^:@\s]++\s[^:@]*+@) [^/?#]*@
+    # A well-formed login.
+    | (?<=://) [^/?#\s]*@
+    # A password that was not escaped: what follows the colon is neither a port nor a sentence.
+    | (?<=://) [^/?#:\s\[]*+ : (?!\d+(?:[/?#]|\W?\s)|\s) [^@\n]{0,1000}+ @
+    """,
+    re.VERBOSE,
+)
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{0,30}:")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 # Most URLs are their own identity, less any fragment. Seeing that is ten times quicker.
@@ -43,8 +53,16 @@ def host(url: str) -> str:
 
 
 def without_credentials(text: str) -> str:
-    """`text` with the `user:password@` of every URL in it removed."""
-    return _USERINFO.sub("", text)
+    """`text` with the `user:password@` of every URL in it removed, escaped or not."""
+    # A password with several `@` goes in parts.
+    while "@" in text and (shorter := _LOGIN.sub(r"\1", text)) != text:
+        text = shorter
+    return text
+
+
+def bare(url: str) -> str:
+    """A URL as it may be stored: trimmed, valid Unicode, and less any credentials."""
+    return without_credentials(url.strip().encode(errors="replace").decode()).strip()
 
 
 def identity(url: str) -> str:
@@ -53,11 +71,12 @@ def identity(url: str) -> str:
     Credentials, fragment, default port, case of the host and spelling of escapes do not count.
     A fragment that is a route (`#/` or `#!`) does.
     """
-    if plain := _PLAIN.fullmatch(url):
+    if "@" not in url and (plain := _PLAIN.fullmatch(url)):
         return plain[1]
+    url = bare(url)
     parts = _split_web(url)
     if parts is None:
-        return without_credentials(url.strip())
+        return url
     name = parts.hostname or ""
     place = f"[{name}]" if ":" in name else name
     if parts.port not in (None, 443 if parts.scheme == "https" else 80):
@@ -65,7 +84,7 @@ def identity(url: str) -> str:
     rest = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
     if parts.fragment.startswith(("/", "!")):
         rest += "#" + parts.fragment.partition(":~:")[0]
-    rest = quote(rest, safe="%/?#:@!$&'()*+,;=[]", errors="replace")
+    rest = quote(rest, safe="%/?#:@!$&'()*+,;=[]")
     return f"{parts.scheme}://{place}{_ESCAPE.sub(lambda escape: escape[0].upper(), rest)}"
 
 
@@ -76,7 +95,7 @@ def publishable(url: str) -> str:
     URL from Bookmark Canvas) a card's private description.
     """
     if is_web(url):
-        return without_credentials(url.strip())
+        return bare(url)
     scheme = _SCHEME.match(url.strip())
     return (scheme[0].lower() if scheme else "") + "…"
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from claimwiki.base.results import Model, Progress, no_progress
+from claimwiki.base.urls import identity
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import sources
 from claimwiki.capture.settings import FetchSettings
-from claimwiki.capture.sources import Source, url_key
+from claimwiki.capture.sources import Source
 
 if TYPE_CHECKING:
     from claimwiki.capture.web.guard import Resolver
@@ -61,10 +62,10 @@ def fetch_urls(
     )
 
     def keep(source: Source, _asked: bool) -> None:
-        found[url_key(source.url)] = source
+        found[identity(source.url)] = source
 
     fetch_each(wiki, urls, settings, ways, keep, progress=progress, resolver=resolver)
-    return [found[url_key(url)] for url in urls]
+    return [found[identity(url)] for url in urls]
 
 
 def fetch_each(
@@ -80,7 +81,7 @@ def fetch_each(
     """Call `tell` on this thread with each distinct URL's source, and whether it was asked for."""
     distinct: dict[str, str] = {}
     for url in urls:
-        distinct.setdefault(url_key(url), url)
+        distinct.setdefault(identity(url), url)
     wanted = []
     for url in distinct.values():
         if known := _settled(wiki, url, ways):

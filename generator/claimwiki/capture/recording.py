@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-from claimwiki.base import clock
+from claimwiki.base import clock, urls
 from claimwiki.base.ids import sha256, short_id
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import archive, sources
@@ -51,8 +51,8 @@ def record(wiki: Wiki, url: str, attempt: Attempt, retrieved: str | None = None)
     retrieved = retrieved or clock.now()
     what = (attempt.via, found.status, found.reason, raw_sha256, text_sha256)
     source = Source(
-        id=short_id("s", sources.url_key(url), retrieved, follows, *what),
-        url=sources.stored_url(url),
+        id=short_id("s", urls.identity(url), retrieved, follows, *what),
+        url=urls.bare(url),
         status=found.status,
         reason=found.reason,
         retrieved=retrieved,

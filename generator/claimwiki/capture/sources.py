@@ -1,6 +1,5 @@
 """Sources: one capture of one URL at one time, never changed."""
 
-import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -9,9 +8,6 @@ from claimwiki.base.errors import ClaimwikiError
 from claimwiki.base.results import Model
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture import archive
-
-_LOGIN = re.compile(r"^(\w+://)[^/?#]*@")
-_BROKEN_LOGIN = re.compile(r"^(\w+://)[^/?#:]*:.*@")
 
 Status = Literal["ok", "gone", "blocked", "empty", "failed", "skipped"]
 
@@ -57,18 +53,6 @@ class Source(Model):
         return self.redirects[-1].to if self.redirects else self.url
 
 
-def stored_url(url: str) -> str:
-    """A URL as a source holds it: less credentials, even those that are not properly escaped."""
-    url = url.strip().encode(errors="replace").decode()
-    login = _LOGIN if urls.is_web(url) else _BROKEN_LOGIN
-    return urls.without_credentials(login.sub(r"\1", url, count=1))
-
-
-def url_key(url: str) -> str:
-    """What the URLs of one page have in common."""
-    return urls.identity(stored_url(url))
-
-
 def store(wiki: Wiki, source: Source) -> None:
     """Remember a source whose bytes are already in the archive. A known id is left as it is."""
     wiki.db.execute(
@@ -76,7 +60,7 @@ def store(wiki: Wiki, source: Source) -> None:
         " VALUES (?, ?, ?, ?, ?)",
         (
             source.id,
-            url_key(source.url),
+            urls.identity(source.url),
             source.status,
             source.retrieved,
             source.model_dump_json(exclude_defaults=True),
@@ -101,7 +85,7 @@ def latest(wiki: Wiki, url: str) -> Source | None:
     row = wiki.db.execute(
         "SELECT body FROM sources WHERE url_identity = ?"
         " ORDER BY status = 'ok' DESC, retrieved DESC, position DESC LIMIT 1",
-        (url_key(url),),
+        (urls.identity(url),),
     ).fetchone()
     return Source.model_validate_json(row["body"]) if row else None
 
@@ -110,7 +94,7 @@ def of_url(wiki: Wiki, url: str) -> list[Source]:
     """The URL's captures and failed attempts, newest first."""
     rows = wiki.db.execute(
         "SELECT body FROM sources WHERE url_identity = ? ORDER BY retrieved DESC, position DESC",
-        (url_key(url),),
+        (urls.identity(url),),
     ).fetchall()
     return [Source.model_validate_json(row["body"]) for row in rows]
 

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import get_args
 
 from claimwiki.base.results import Model, Progress, no_progress
+from claimwiki.base.urls import identity
 from claimwiki.base.wiki import Wiki
 from claimwiki.capture.fetcher import Ways, fetch_each
 from claimwiki.capture.settings import FetchSettings
-from claimwiki.capture.sources import Source, Status, url_key
+from claimwiki.capture.sources import Source, Status
 from claimwiki.library.models import Selection
 
 
@@ -70,10 +71,10 @@ def fetch(
     found: dict[str, Fetched] = {}
 
     def keep(source: Source, asked: bool) -> None:
-        found[url_key(source.url)] = Fetched.of(source, reused=not asked)
+        found[identity(source.url)] = Fetched.of(source, reused=not asked)
 
     fetch_each(wiki, wanted, settings, ways, keep, progress=progress)
-    items = [found[key] for key in dict.fromkeys(map(url_key, wanted))]
+    items = [found[key] for key in dict.fromkeys(map(identity, wanted))]
     counts = Counter(item.status for item in items)
     return FetchResult(
         total=len(items),

@@ -17,7 +17,7 @@ from claimwiki.base.files import MEGABYTE
 from claimwiki.capture.failure import Unreadable
 from claimwiki.capture.services.privacy import withheld_because
 from claimwiki.capture.settings import FetchSettings
-from claimwiki.capture.sources import Redirect, stored_url
+from claimwiki.capture.sources import Redirect
 from claimwiki.capture.web.guard import Guard, Resolver, is_loopback, literal_address
 from claimwiki.capture.web.manners import Host
 from claimwiki.capture.web.replies import PASSING, Reply, read_body
@@ -126,7 +126,7 @@ class Web:
 
     async def may_share(self, url: str) -> bool:
         """Whether an outside service may be told this URL."""
-        if withheld_because(url) or url.strip() != stored_url(url):
+        if withheld_because(url) or url.strip() != urls.bare(url):
             return False
         try:
             name = parse(url).raw_host.decode()
