@@ -4,16 +4,12 @@ import ipaddress
 import re
 from urllib.parse import SplitResult, parse_qsl, quote, urlsplit
 
+# A password that was not escaped: what follows the colon is neither a port nor a sentence.
+_UNESCAPED = r"[^/?#:\s\[]*+:(?!\d+(?:[/?#]|\W?\s)|\s)[^@\n]{0,1000}+@"
+# Where text opens with a URL, all before the host goes, unless a host and a sentence come first.
+_OPENING = r"(?![^:@\s.]++\.[^:@\s]++\s[^:@]*+@)[^/?#]*@"
 _LOGIN = re.compile(
-    r"""
-    # Text that opens with a URL: all before its host, unless a host and a sentence come first.
-    \A(\s*[\w+.-]+://) (?![^:@\s.]++\.[^:@\s]++\s[^:@]*+@) [^/?#]*@
-    # A well-formed login.
-    | (?<=://) [^/?#\s]*@
-    # A password that was not escaped: what follows the colon is neither a port nor a sentence.
-    | (?<=://) [^/?#:\s\[]*+ : (?!\d+(?:[/?#]|\W?\s)|\s) [^@\n]{0,1000}+ @
-    """,
-    re.VERBOSE,
+    rf"\A(\s*[\w+.-]++://)(?:{_OPENING}|{_UNESCAPED})+|(?<=://)(?:[^/?#\s]*@|{_UNESCAPED})+"
 )
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{0,30}:")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
@@ -54,7 +50,7 @@ def host(url: str) -> str:
 
 def without_credentials(text: str) -> str:
     """`text` with the `user:password@` of every URL in it removed, escaped or not."""
-    # A password with several `@` goes in parts.
+    # Until nothing changes, so that a stored URL has the identity of the one it came from.
     while "@" in text and (shorter := _LOGIN.sub(r"\1", text)) != text:
         text = shorter
     return text
