@@ -24,11 +24,14 @@ LEAD = 8
 """How many pieces may stand between an article's title and its body."""
 LITTLE = 200
 """An article shorter than this may be a wrong guess."""
+LABEL = 20
+"""The most bytes in an entry of a menu."""
 
 LONG_PAGE = 30_000
 """On a page with this much text, trafilatura's second opinions cost much and change little."""
 
 _TEXT_TAGS = frozenset({"p", "dt", "dd", "li", "td", "th", "table", "pre", "blockquote", "summary"})
+_BAR = re.compile(r"[|｜·•»]| [-–/>] ")
 _SENTENCE = re.compile(r"[.!?:。！？：]\W?$")
 
 
@@ -44,7 +47,27 @@ def choose(root: Element, pieces: list[Piece]) -> list[Piece]:
     chosen = [piece for piece in pieces if piece in kept]
     # Some pages hide all their text until a script has run. Otherwise, hidden text is not content.
     shown = [piece for piece in chosen if not piece.area.hidden]
-    return shown if 4 * size(shown) > size(chosen) else chosen
+    return _without_menus(shown if 4 * size(shown) > size(chosen) else chosen)
+
+
+def _without_menus(chosen: list[Piece]) -> list[Piece]:
+    """Less the menus that no markup names: short links above the text, a bar of them below it."""
+    above = list(takewhile(_is_menu, chosen))
+    while above and above[-1].is_heading:  # A title may link to its own page.
+        above.pop()
+    rest = chosen[len(above) :]
+    while rest and _is_menu(rest[-1]) and _BAR.search(rest[-1].text):
+        rest.pop()
+    only_bars = all(_BAR.search(piece.text) for piece in above)
+    # With no sentence beside it, a list of links is what the page is for.
+    has_more = any(only_bars or _SENTENCE.search(piece.text[-2:]) for piece in rest)
+    return rest if has_more else chosen
+
+
+def _is_menu(piece: Piece) -> bool:
+    labels = [label.strip() for label in _BAR.split(piece.text)]
+    is_linked = piece.linked > 0.75 * sum(map(len, labels))
+    return is_linked and all(len(label.encode()) <= LABEL for label in labels)
 
 
 def size(pieces: Iterable[Piece]) -> int:

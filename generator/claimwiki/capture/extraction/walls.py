@@ -11,12 +11,14 @@ from claimwiki.base.text import sentences
 from claimwiki.capture.extraction.models import Extracted
 from claimwiki.capture.extraction.wall_phrases import (
     ADDRESSING,
+    ASKING_TO_LOG_IN,
     CONSENT,
     EXPLAINING,
     LOGIN,
     NEEDS_SCRIPT,
     NOT_FOUND,
     OUTAGE,
+    SIMPLIFIED,
     WALLS,
     Wall,
 )
@@ -24,6 +26,9 @@ from claimwiki.capture.extraction.wall_phrases import (
 LONGEST_WALL = 6000
 SENTENCE = 60
 """Anything shorter that has no full stop is a label or a button."""
+NOTICE = 400
+"""A page this short is a wall on looser wording, if it speaks of nothing else."""
+_QUOTED = re.compile(r'“[^”\n]{1,200}”|"[^"\n]{1,200}"|「[^」\n]{1,200}」')
 _TITLE_PARTS = re.compile(
     r"\s+[-–—·•:/]+\s+|\s*[|_｜»]\s*|(?<=[^\x00-\x7f])[-–—]+|[-–—]+(?=[^\x00-\x7f])"
 )
@@ -49,6 +54,9 @@ def judged(
     if len(page.text.encode()) <= LONGEST_WALL:
         own = _words(page.title, page.text)
         wall = next((wall for wall in WALLS if _stands(wall, own, wall in signs)), None)
+        if wall is None and len(page.text.encode()) <= NOTICE:
+            named = [*own.headlines, *_words("", after[:NOTICE]).headings]
+            wall = next((w for w in WALLS if _is_notice(w, own, named, w in signs)), None)
         if wall is None and not any(map(_says_something, own.sentences)):
             wall = _behind_labels(page, own, around, signs)
         if wall:
@@ -75,7 +83,8 @@ def _behind_labels(
 
 
 def _words(title: str, text: str) -> _Words:
-    lines = [line for line in _CODE.sub("", text).splitlines() if line]
+    # A page that quotes a wall's words is not saying them.
+    lines = [line for line in _QUOTED.sub("“”", _CODE.sub("", text)).splitlines() if line]
     headings = [line.lstrip("# ") for line in lines if line.startswith("#")]
     prose = "\n".join(line.lstrip("- ") for line in lines if not line.startswith("#"))
     headlines = [title, *_TITLE_PARTS.split(title), *headings[:2], *lines[:1]]
@@ -84,7 +93,7 @@ def _words(title: str, text: str) -> _Words:
 
 
 def _folded(text: str) -> str:
-    return text.casefold().replace("’", "'")
+    return text.casefold().replace("’", "'").translate(SIMPLIFIED)
 
 
 def _stands(wall: Wall, words: _Words, hinted: bool) -> bool:
@@ -109,13 +118,33 @@ def _stands(wall: Wall, words: _Words, hinted: bool) -> bool:
     return headline and all(map(ADDRESSING.search, prose)) and other < SENTENCE
 
 
+def _is_notice(wall: Wall, words: _Words, headlines: list[str], hinted: bool) -> bool:
+    """Whether every sentence is about the wall, and one tells the visitor of it."""
+    prose = list(filter(_says_something, words.sentences))
+    if any(map(EXPLAINING.search, prose)):
+        return False
+    title = words.headlines[0]
+    named = any(map(wall.headline.fullmatch, headlines))
+    if wall.topic.search(title) and not (named or hinted):
+        return False  # The wall is the page's subject.
+    if wall is NOT_FOUND and named and len(prose) < 2:
+        return True
+    if not all(wall.topic.search(each) or wall.cue.search(each) for each in prose):
+        return False
+    # A label speaks for the page only where it stands alone. A not-found page adds a way home.
+    labels = words.sentences if len(words.sentences) <= 1 + (wall is NOT_FOUND) else []
+    said = (*words.headings, *(prose or labels))
+    is_form = hinted and wall is LOGIN and any(map(ASKING_TO_LOG_IN.search, prose))
+    return is_form or any(map(wall.cue.search, said))
+
+
 def _size(texts: Iterable[str]) -> int:
     return sum(len(text.encode()) for text in texts)
 
 
 def _says_something(text: str) -> bool:
-    is_notice = text.startswith(("©", "copyright"))
-    return not is_notice and (len(text.encode()) >= SENTENCE or text[-1] in ".。!！")
+    is_credit = text.startswith(("©", "copyright"))
+    return not is_credit and (len(text.encode()) >= SENTENCE or text[-1] in ".。!！")
 
 
 def _asks_to_pay(text: str) -> bool:
