@@ -1,11 +1,12 @@
 import json
+import os
 import shutil
 
 import pytest
 
 from support.author import BOIL, FILLER, KETTLE
 from support.cli import Cli
-from support.web import Reply, article
+from support.web import Reply, article, serving_folder
 
 GENTLY = ("--allow-private", "--delay", "0")
 DEARER = KETTLE.replace("$10", "$100")
@@ -110,3 +111,20 @@ def test_a_changed_source_is_fixed_from_a_fresh_clone(cli, wiki, web, tmp_path, 
     assert clone("page", "list")["items"][0]["stale"] is False
     checks = clone("verify", tmp_path / "clone/site", "--since", kept)["checks"]
     assert {c["name"]: c["status"] for c in checks}["log_continuity"] == "pass"
+
+
+def test_a_page_put_back_with_its_old_date_clears_its_notice(cli, author, tmp_path):
+    def put(sentence, date):
+        (tmp_path / "kettle.html").write_text(article("Kettles", sentence, FILLER), "utf-8")
+        os.utime(tmp_path / "kettle.html", (date, date))
+
+    with serving_folder(tmp_path) as base:
+        put(KETTLE, 1_600_000_000)
+        source = cli("fetch", f"{base}/kettle.html", *GENTLY)["items"][0]["source"]
+        cli("source", "accept", source, "--by", "tester")
+        author.approve(f"{KETTLE}[^{author.claim(source=source)}]")
+        put(DEARER, 1_700_000_000)
+        cli("recheck", *GENTLY)
+        put(KETTLE, 1_600_000_000)
+        cli("recheck", *GENTLY)
+    assert notices(author) == [("source_changed", False), ("source_changed", True)]

@@ -136,7 +136,7 @@ def _review(cli, claim):
 def _keep_up(cli, web, claim):
     cli("search", "kettle")
     cli("publish")
-    cli("verify")
+    cli("verify", "--claim", "costs")
     cli("export", "kettles", "-o", cli.folder.parent / "kettles.zip")
     web["/hob"] = article("Hobs", HOB.replace("flat", "round"))
     cli("recheck")
@@ -157,6 +157,7 @@ def _set_up(cli, folder):
     cli("config", "unset", "fetch.per_host")
     cli("config")
     cli("doctor")
+    cli("key")
     cli("key", "show")
     cli("key", "backup", folder / "backup.key")
     cli("key", "restore", folder / "backup.key")

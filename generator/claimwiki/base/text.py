@@ -13,6 +13,7 @@ MAX_NAME = 200
 MAX_REASON = 2000
 
 _RUN = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+")
+_SPACED_WORD = re.compile(r"[^\W_]+")
 _CJK_CHARACTER = re.compile(f"[{CJK}]")
 _UNFIT = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 _SENTENCE_END = re.compile(
@@ -25,7 +26,7 @@ _ABBREVIATION = re.compile(
 
 
 def has_cjk(text: str) -> bool:
-    return _CJK_CHARACTER.search(text) is not None
+    return not text.isascii() and _CJK_CHARACTER.search(text) is not None
 
 
 def language(text: str) -> Literal["en", "zh"]:
@@ -39,6 +40,8 @@ def language(text: str) -> Literal["en", "zh"]:
 
 def terms(text: str) -> list[str]:
     """Lower-case words, with Chinese cut into overlapping pairs of characters."""
+    if not has_cjk(text):
+        return _SPACED_WORD.findall(text.casefold())
     found: list[str] = []
     for run in _RUN.finditer(text.casefold()):
         if (chinese := run[1]) and len(chinese) > 1:

@@ -94,7 +94,14 @@ class Capturer:
     def _may_be_current(self, known: Source) -> bool:
         """Whether "not modified" would do: not for lost bytes, nor for a page gone since."""
         last = sources.last_attempt(self._wiki, known.url) or known
-        return last.status != "gone" and archive.has_raw(self._wiki, known.raw_sha256)
+        # A page that has changed may be put back with its old date, to which servers answer 304.
+        texts = {each.text_sha256 for each in sources.of_url(self._wiki, known.url)} - {None}
+        may_revert = len(texts) > 1 and "etag" not in known.headers
+        return (
+            not may_revert
+            and last.status != "gone"
+            and archive.has_raw(self._wiki, known.raw_sha256)
+        )
 
     async def _rendered(self, url: str, reply: Reply, direct: Attempt) -> Attempt:
         """The page as a browser shows it, if that is any better."""
