@@ -27,7 +27,7 @@ LITTLE = 200
 LABEL = 20
 """The most bytes in an entry of a menu."""
 
-LONG_PAGE = 30_000
+LONG_PAGE = 8_000
 """On a page with this much text, trafilatura's second opinions cost much and change little."""
 
 _TEXT_TAGS = frozenset({"p", "dt", "dd", "li", "td", "th", "table", "pre", "blockquote", "summary"})

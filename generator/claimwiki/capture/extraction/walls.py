@@ -100,6 +100,9 @@ def _stands(wall: Wall, words: _Words, hinted: bool) -> bool:
     """The more a page says that it is a wall, the more else it may say and still be one."""
     headline = any(len(line) < 200 and wall.headline.fullmatch(line) for line in words.headlines)
     stating = [s for s in (*words.headlines, *words.sentences) if wall.statement.match(s[:400])]
+    heading = any(wall.statement.match(line[:400]) for line in words.headings)
+    if not (stating or headline or heading or hinted):
+        return False  # Most pages: nothing in them points to this wall.
     prose = [s for s in words.sentences if s not in stating and _says_something(s)]
     other = _size(s for s in prose if not wall.topic.search(s))
     if hinted and wall is NEEDS_SCRIPT and _size(words.sentences) < 3 * SENTENCE:
@@ -108,7 +111,7 @@ def _stands(wall: Wall, words: _Words, hinted: bool) -> bool:
         return other < (1500 if wall is NOT_FOUND else 500)
     if any(map(EXPLAINING.search, prose)) or _size(prose) > 1500:
         return False
-    if any(wall.statement.match(heading[:400]) for heading in words.headings):
+    if heading:
         return other < 300
     if stating:
         # Any page may carry a cookie notice, so there one sentence of its own is enough.
