@@ -46,7 +46,8 @@ class Words:
         if source.archived:
             facts.append(self.say("archived", date=self.date(source.archived)))
         if source.via != "direct":
-            facts.append(self.say("via", via=source.via))
+            own = f"via_{source.via}"
+            facts.append(self.say(own if own in self.table else "via", via=source.via))
         if source.truncated:
             facts.append(self.say("truncated"))
         return " · ".join(facts)
