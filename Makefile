@@ -7,6 +7,7 @@ PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 
 demo: .venv/.package
 	$(BIN)/claimwiki demo
+	@echo "To have the claimwiki command in this shell: . $(BIN)/activate"
 
 test: .venv/.test
 	$(BIN)/pytest -n auto --dist loadfile $(ARGS)

@@ -115,9 +115,17 @@ def cards(wiki: Wiki, research: str) -> dict[str, Card]:
 def note_finds(wiki: Wiki, research: str, urls: Iterable[str]) -> None:
     """Remember that these URLs were fetched for the investigation. Those in scope are ignored."""
     wiki.db.executemany(
-        "INSERT OR IGNORE INTO research_finds (research, url_identity, url) SELECT ?1, ?2, ?3 WHERE"
-        " NOT EXISTS (SELECT 1 FROM research_scope WHERE research = ?1 AND url_identity = ?2)",
-        [(research, web.identity(url), web.without_credentials(url)) for url in urls],
+        "INSERT OR IGNORE INTO research_finds (research, url_identity, url)"
+        " SELECT :research, :identity, :url WHERE NOT EXISTS"
+        " (SELECT 1 FROM research_scope WHERE research = :research AND url_identity = :identity)",
+        [
+            {
+                "research": research,
+                "identity": web.identity(url),
+                "url": web.without_credentials(url),
+            }
+            for url in urls
+        ],
     )
 
 
