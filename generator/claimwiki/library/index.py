@@ -19,12 +19,6 @@ from claimwiki.library.slots import LISTED, SLOT_BITS, listed
 
 _WordRow = tuple[int, str, str, str, str, str]
 _UNSPACED = re.compile(f"([{CJK}\uac00-\ud7a3\u0e00-\u0e7f])")
-# Most URLs are their own identity, less any fragment, and
-# seeing that costs a tenth of working it out.
-_PLAIN_URL = re.compile(
-    r"(https?://[a-z0-9.-]++/(?:[\w/.~=&+,;:@()!*'-]++|%[0-9A-F]{2}|\?(?=\w))*+)(?:#\w[\w-]*+)?",
-    re.ASCII,
-)
 
 
 def words(text: str) -> str:
@@ -34,8 +28,7 @@ def words(text: str) -> str:
 
 def url_hash(url: str) -> int:
     """Equal for URLs of one identity."""
-    plain = _PLAIN_URL.fullmatch(url)
-    return crc32((plain[1] if plain else urls.identity(url)).encode("utf-8", "replace"))
+    return crc32(urls.identity(url).encode("utf-8", "replace"))
 
 
 def route(path: tuple[str, ...] | list[str]) -> str:
